@@ -1,0 +1,12 @@
+"""Ship `childes_aligned.py` as the package's `__init__.py`, so that a wheel installs one top-level name."""
+
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class PackageInit(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if version != "editable":
+            build_data["force_include"]["childes_aligned.py"] = "childes_aligned/__init__.py"
+            build_data["force_include"][".ci/py.typed"] = "childes_aligned/py.typed"

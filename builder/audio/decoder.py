@@ -1,0 +1,52 @@
+"""What the three decoders have in common."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import numpy as np
+from av.container import InputContainer
+from numpy.typing import NDArray
+
+from ...metadata.errors import MediaError, clock
+
+Floats = NDArray[np.float32]
+Samples = NDArray[np.int16]
+
+
+class Section(NamedTuple):
+    """A stretch with one sample rate. Only an mp3 that was joined from several has more than one."""
+
+    rate: int
+    frames: int
+
+
+class Decoder(ABC):
+    """The samples of a file at its own rate, exactly as a full decode gives them."""
+
+    path: Path
+    sections: tuple[Section, ...]
+    cut_short = False  # the header promises more audio than the file holds
+    seeks_exactly = True
+
+    @abstractmethod
+    def read(self, section: int, first: int, last: int) -> Floats:
+        """Frames `[first, last)` as (channels, frames). There are fewer at the section's end."""
+
+    def glance(self, section: int, first: int, last: int) -> Floats:
+        """Like `read`, but quick wherever it is, at the price of being exact only to the ear."""
+        return self.read(section, first, last)
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+def open_container(path: Path) -> InputContainer:
+    # A playlist saved under an audio name must not make FFmpeg open other files or addresses.
+    options = {"format_whitelist": "mp3,mov,wav,flac,aac,ogg,matroska,aiff", "protocol_whitelist": "file"}
+    return av.open(str(path.absolute()), options=options, metadata_errors="replace")
+
+
+def damaged(path: Path, ms: float, cause: object) -> MediaError:
+    return MediaError(f"{path} is damaged at {clock(ms)} ({cause}), so later times may be shifted. Download it again.")

@@ -1,0 +1,121 @@
+"""AAC, and whatever else keeps state from frame to frame: only a decode from the start is repeatable."""
+
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.stream import Discard
+
+from ...metadata.errors import MediaError, clock
+from .decoder import Decoder, Floats, Section, damaged, open_container
+
+_Frames = Iterator[tuple[int, av.AudioFrame]]
+
+
+class SequentialDecoder(Decoder):
+    """Reads in rising order share one pass over the file. Frames are placed by their timestamps."""
+
+    seeks_exactly = False
+
+    def __init__(self, path: Path, container: InputContainer) -> None:
+        self.path = path
+        stream = container.streams.audio[0]
+        self._rate = stream.codec_context.sample_rate
+        if not self._rate or not stream.time_base:
+            raise MediaError(f"{path}: its audio track cannot be decoded. Download it again.")
+        self._ticks = float(stream.time_base * self._rate)
+        entries, size = stream.index_entries, path.stat().st_size
+        self.cut_short = len(entries) > 0 and entries[len(entries) - 1].pos + entries[len(entries) - 1].size > size
+        if "mov" in container.format.name and stream.duration and not self.cut_short:
+            end = (stream.start_time or 0) + stream.duration
+        else:
+            end = max((p.pts + (p.duration or 0) for p in container.demux(stream) if p.pts is not None), default=0)
+        self.sections = (Section(self._rate, round(end * self._ticks)),)
+        self._open: dict[str, InputContainer] = {}
+        self._pass: _Frames | None = None
+        self._held: deque[tuple[int, av.AudioFrame]] = deque()
+        self._position = 0
+
+    def read(self, section: int, first: int, last: int) -> Floats:
+        if self._pass is None or first < self._position:
+            self._release("pass")
+            self._pass, self._held = self._frames(self._container("pass")), deque()
+        self._position = first
+        try:
+            return self._collect(self._pass, self._held, first, last)
+        except MediaError:
+            self._pass = None
+            raise
+
+    def glance(self, section: int, first: int, last: int) -> Floats:
+        container = self._container("glance")
+        try:
+            container.seek(int(max(0, first - 4096) / self._ticks), stream=container.streams.audio[0])
+        except av.FFmpegError as error:
+            raise damaged(self.path, 1000 * first / self._rate, error.strerror) from error
+        return self._collect(self._frames(container), deque(), first, last)
+
+    def close(self) -> None:
+        self._pass = None
+        for name in list(self._open):
+            self._release(name)
+
+    def _container(self, name: str) -> InputContainer:
+        if name not in self._open:
+            self._open[name] = container = open_container(self.path)
+            for stream in container.streams:
+                if stream.index != container.streams.audio[0].index:
+                    stream.discard = Discard.all  # the picture is most of the file
+        return self._open[name]
+
+    def _release(self, name: str) -> None:
+        if name in self._open:
+            self._open.pop(name).close()
+
+    def _frames(self, container: InputContainer) -> _Frames:
+        expected = None
+        try:
+            for frame in container.decode(container.streams.audio[0]):
+                samples, pts = frame.samples, frame.pts
+                at = (expected or 0) if pts is None else round(pts * self._ticks)
+                if expected is not None and 2 * abs(at - expected) < samples:
+                    at = expected  # timestamps jitter; a real gap is a whole frame at least
+                expected = at + samples
+                yield at, frame
+        except av.FFmpegError as error:
+            raise damaged(self.path, 1000 * (expected or 0) / self._rate, error.strerror) from error
+
+    def _collect(self, frames: _Frames, held: deque[tuple[int, av.AudioFrame]], first: int, last: int) -> Floats:
+        while held and held[0][0] + held[0][1].samples <= first:
+            held.popleft()
+        reached = held[-1][0] + held[-1][1].samples if held else 0
+        if reached < last:
+            for at, frame in frames:
+                reached = at + frame.samples
+                if reached > first:
+                    held.append((at, frame))
+                    if reached >= last:
+                        break
+        if reached < min(last, self.sections[0].frames) - self._rate // 10:
+            place = clock(1000 * (reached or first) / self._rate)
+            raise MediaError(f"{self.path} is truncated: its audio stops at {place}. Download it again.", "truncated")
+        channels = held[0][1].layout.nb_channels if held else 1
+        samples = np.zeros((channels, max(0, min(last, reached) - first)), np.float32)
+        for at, frame in held:
+            if frame.sample_rate != self._rate:
+                raise damaged(self.path, 1000 * at / self._rate, "the sample rate changes")
+            a, b = max(at, first), min(at + frame.samples, last)
+            if a < b:
+                block = _floats(frame)[:, a - at : b - at]
+                samples[:, a - first : b - first] = block if len(block) == channels else block.mean(axis=0)
+        return samples
+
+
+def _floats(frame: av.AudioFrame) -> Floats:
+    if frame.format.name != "fltp":
+        frame = av.AudioResampler("fltp").resample(frame)[0]
+    count = frame.samples
+    return np.array([np.frombuffer(plane, np.float32, count) for plane in frame.planes])

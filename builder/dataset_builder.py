@@ -1,0 +1,27 @@
+"""The `datasets` builder. Making one patches `open` and `Path` in its module, so nothing else lives here."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import datasets
+import pyarrow as pa
+from datasets.builder import Key
+
+
+class ChildesAligned(datasets.ArrowBasedBuilder):  # type: ignore[misc]
+    """One split of one config, cached under a key of everything that decides its content."""
+
+    def __init__(self, split: str, features: datasets.Features, config: str, key: str, cache_dir: str | None) -> None:
+        self._split, self._features = split, features
+        self.tables: Callable[[], Iterator[pa.Table]] = lambda: iter(())
+        super().__init__(cache_dir=cache_dir, config_name=config, hash=key)
+
+    def _info(self) -> datasets.DatasetInfo:
+        return datasets.DatasetInfo(features=self._features)
+
+    def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
+        return [datasets.SplitGenerator(self._split)]
+
+    def _generate_tables(self) -> Iterator[tuple[Key, pa.Table]]:
+        for number, table in enumerate(self.tables()):
+            yield Key(0, number), table

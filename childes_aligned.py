@@ -1,0 +1,60 @@
+"""Exact, child-disjoint clips from TalkBank recordings.
+
+from childes_aligned import load_dataset
+
+clips = load_dataset("release", "general", media_root="media", split="train")
+"""
+
+import importlib
+import os
+from typing import TYPE_CHECKING, Any
+
+# In a checkout this file stands beside its subpackages; in a wheel it is their `__init__.py`.
+__path__ = [os.path.dirname(os.path.abspath(__file__))]  # noqa: PTH100, PTH120
+
+if TYPE_CHECKING:
+    from childes_aligned.builder.export import check as check
+    from childes_aligned.builder.export import rebuild as rebuild
+    from childes_aligned.builder.loading import load_dataset as load_dataset
+    from childes_aligned.builder.loading import open_clips as open_clips
+    from childes_aligned.builder.opening import open_release as open_release
+    from childes_aligned.builder.selection import Filters as Filters
+    from childes_aligned.curation.configs import ClipSettings as ClipSettings
+    from childes_aligned.curation.demo import demo as demo
+    from childes_aligned.curation.importing import import_release as import_release
+    from childes_aligned.curation.summary import summary as summary
+    from childes_aligned.metadata.errors import ChildesAlignedError as ChildesAlignedError
+    from childes_aligned.metadata.errors import ChildesAlignedWarning as ChildesAlignedWarning
+    from childes_aligned.metadata.release import Release as Release
+    from childes_aligned.metadata.tables import TableOptions as TableOptions
+    from childes_aligned.metadata.version import __version__ as __version__
+
+# Imported on first use, so that `--help` and worker processes start at once.
+_MODULES = {
+    "builder.export": ("check", "rebuild"),
+    "builder.loading": ("load_dataset", "open_clips"),
+    "builder.opening": ("open_release",),
+    "builder.selection": ("Filters",),
+    "curation.configs": ("ClipSettings",),
+    "curation.demo": ("demo",),
+    "curation.importing": ("import_release",),
+    "curation.summary": ("summary",),
+    "metadata.errors": ("ChildesAlignedError", "ChildesAlignedWarning"),
+    "metadata.release": ("Release",),
+    "metadata.tables": ("TableOptions",),
+    "metadata.version": ("__version__",),
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)
+
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'childes_aligned' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"childes_aligned.{_HOMES[name]}"), name)

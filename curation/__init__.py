@@ -1,0 +1,1 @@
+"""From transcripts and media to a release, and what is done with one afterwards."""

@@ -1,0 +1,155 @@
+"""`import`: a release from times that already exist, in transcripts or in a table."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..builder import fingerprint
+from ..builder.audio.recording import Recording
+from ..builder.media import MediaRoot
+from ..builder.pool import run_each
+from ..metadata.chat import read_chat, recording_id_of
+from ..metadata.columns import TABLE_SUFFIXES
+from ..metadata.errors import ChildesAlignedError, InputError, MediaError, UsageError, clock, warn
+from ..metadata.files import StrPath, digest, locked
+from ..metadata.records import LeftOut, Place
+from ..metadata.release import Release
+from ..metadata.schema import SCHEMAS
+from ..metadata.sources import Source, find_sources
+from ..metadata.tables import TableOptions, TimedRow, read_timestamps
+from .assembly import Destination, assemble
+from .bullets import PAST_THE_END, own_bullets
+from .configs import Clip, ClipSettings
+from .pipeline import ClipMaker, Decision, failure, media_of, not_english, sort_out
+from .results import Result, clips_table, left_out_table
+
+_POOL_SOURCES = 200  # fewer transcripts are read before a worker would have started
+
+
+def import_release(
+    source: StrPath,
+    out: StrPath,
+    *,
+    media_root: StrPath | None = None,
+    configs: Sequence[str] | None = None,
+    previous: StrPath | None = None,
+    children: StrPath | None = None,
+    version: str | None = None,
+    table: TableOptions | None = None,
+    clips: ClipSettings | None = None,
+    jobs: int | None = None,
+) -> Release:
+    """Make a release from CHAT transcripts' own bullets, or from timestamps tables (a file, a folder or a zip).
+
+    With `media_root`, transcripts are checked against their recordings, near-silent clips are dropped, and each
+    recording is fingerprinted. Whatever could not be used is in the release's `left_out` table.
+    """
+    destination = Destination.of(out, version, previous, children)
+    root = None if media_root is None else MediaRoot(media_root)
+    sources = find_sources(Path(source), (".cha", *TABLE_SUFFIXES))
+    if not sources:
+        raise UsageError(f"{source} holds no transcript (.cha) and no table ({', '.join(TABLE_SUFFIXES)}).")
+    info: dict[str, Any]
+    if transcripts := [item for item in sources if item.suffix == ".cha"]:
+        maker = ClipMaker(tuple(configs or ["general"]), clips or ClipSettings())
+        outcomes = list(_from_transcripts(transcripts, root, maker, jobs))
+        info = {"method": "bullets", "parameters": {"clips": asdict(maker.settings)}, "models": {}}
+        if "asr" in maker.configs:
+            info["asr_checked"] = False
+            warn("The asr clips rest on the transcripts' own bullets and were not checked against a recogniser.")
+    else:
+        outcomes = list(_from_tables(sources, table or TableOptions(), configs, root, jobs))
+        info = {"method": "table", "parameters": {}, "models": {}}
+    with locked(destination.folder):
+        return assemble(*sort_out(outcomes), destination, info)
+
+
+def _from_transcripts(
+    sources: Sequence[Source], root: MediaRoot | None, maker: ClipMaker, jobs: int | None
+) -> Iterator[Result | LeftOut]:
+    if jobs is None and len(sources) < _POOL_SOURCES and (root is None or root.is_small):
+        jobs = 1
+    work = partial(_import_transcript, root=root, maker=maker)
+    ordered = sorted(sources, key=lambda source: -source.size)
+    for source, outcome in run_each(work, ordered, jobs=jobs, label="Importing", batch=1 if root else 20):
+        yield failure(recording_id_of(source), outcome) if isinstance(outcome, ChildesAlignedError) else outcome
+
+
+def _import_transcript(source: Source, root: MediaRoot | None, maker: ClipMaker) -> Result | LeftOut:
+    transcript = read_chat(source)
+    name = transcript.place.recording_id
+    if foreign := not_english(transcript):
+        return foreign
+    if not transcript.targets:
+        return LeftOut(name, "no target child")
+    if not any(line.bullet for line in transcript.utterances):
+        return LeftOut(name, "no bullets", "curate can time it")
+    if root is None:
+        return maker.result(transcript, Decision(own_bullets(transcript, None)), None)
+    if isinstance(path := media_of(transcript, root), LeftOut):
+        return path
+    with Recording(path) as recording:
+        timings = own_bullets(transcript, recording.duration_ms)
+        beyond = sum(timing.reason == PAST_THE_END for timing in timings)
+        ends = f"it ends at {clock(recording.duration_ms)}, before {beyond} of the transcript's bullets"
+        if beyond and recording.cut_short:
+            raise MediaError(f"{path} is truncated: {ends}. Download it again.", "truncated")
+        # One stray bullet is a slip. Many say that the file may be cut short, though its header does not.
+        remarks = [LeftOut(name, "media too short", f"{path}: {ends}", fault=True)] if beyond > 2 else []
+        return maker.result(transcript, Decision(timings, remarks=remarks), recording)
+
+
+def _from_tables(
+    sources: Sequence[Source],
+    options: TableOptions,
+    configs: Sequence[str] | None,
+    root: MediaRoot | None,
+    jobs: int | None,
+) -> Iterator[Result | LeftOut]:
+    recordings: dict[str, dict[tuple[object, ...], TimedRow]] = defaultdict(dict)
+    for source in sources:
+        try:
+            rows, bad = read_timestamps(source, options)
+        except InputError as error:
+            rows, bad = [], [failure(source.name, error)]
+        yield from bad
+        for row in rows:
+            if configs is None or row.config in configs:
+                # A zip often has the same rows as CSV and as JSONL.
+                first = recordings[row.place.recording_id].setdefault((row.config, row.span, row.speaker), row)
+                if first.text != row.text:
+                    detail = f"{source}: another row gives {clock(row.span.start_ms)} a different text"
+                    yield LeftOut(row.place.recording_id, "bad row", detail, True, row.config)
+    results = {name: _table_result(list(rows.values())) for name, rows in recordings.items()}
+    if root is not None:
+        places = [result.place for result in results.values()]
+        jobs = 1 if jobs is None and root.is_small else jobs
+        for place, heard in run_each(partial(_listen, root=root), places, jobs=jobs, label="Looking for copies"):
+            if not isinstance(heard, ChildesAlignedError):  # the table stands, whatever media this user holds
+                name = place.recording_id
+                results[name] = replace(results[name], duration_ms=heard[0], fingerprint=heard[1])
+    yield from results.values()
+
+
+def _table_result(rows: list[TimedRow]) -> Result:
+    rows.sort(key=lambda row: (row.config != "general", row.config, row.span, row.speaker))
+    clips = [Clip(row.config, row.span, row.span, row.text, row.speaker, ()) for row in rows]
+    # Round times say nothing: two children can both say "hi" from 0 to 1000 ms.
+    distinct = len({ms for row in rows for ms in row.span if ms % 100}) > 3
+    return Result(
+        place=rows[0].place,
+        utterances=SCHEMAS["utterances"].empty_table(),
+        clips=clips_table(rows[0].place, clips, [row.child for row in rows], [row.child_id or "" for row in rows]),
+        left_out=left_out_table([]),
+        targets=tuple({row.speaker: None for row in rows}),
+        copy_key=digest([(row.span, row.text) for row in rows]) if distinct else None,
+        timed_on_media=False,
+    )
+
+
+def _listen(place: Place, root: MediaRoot) -> tuple[int, bytes]:
+    with Recording(root.find(place)) as recording:
+        return recording.duration_ms, fingerprint.take(recording)

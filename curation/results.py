@@ -1,0 +1,116 @@
+"""What the work on one recording gives, as pieces of a release's tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from ..builder.rows import clip_name
+from ..metadata.ages import age_in_months
+from ..metadata.files import digest
+from ..metadata.records import LeftOut, Place, Speaker, Timing, Transcript
+from ..metadata.schema import SCHEMAS
+from .configs import Clip
+
+_DISTINCT_CHARACTERS = 200  # a transcript shorter than this could be written twice by chance
+
+
+@dataclass(frozen=True)
+class Result:
+    place: Place
+    utterances: pa.Table
+    clips: pa.Table  # with no child_id or split yet, unless the input named the child
+    left_out: pa.Table
+    targets: tuple[str, ...] = ()
+    copy_key: str | None = None  # the same for two copies of one transcript
+    duration_ms: int | None = None
+    fingerprint: bytes | None = None
+    timed_on_media: bool = True  # if not, the fingerprint only finds copies, and is not released
+
+
+def result_of(
+    transcript: Transcript,
+    timings: Sequence[Timing],
+    clips: Sequence[Clip],
+    left_out: Sequence[LeftOut],
+    duration_ms: int | None = None,
+    fingerprint: bytes | None = None,
+) -> Result:
+    text = "\n".join(line.text for line in transcript.utterances)
+    bullets = [line.bullet for line in transcript.utterances[:200]]
+    # Children who read one script have the same words, so copies must also agree in their times.
+    distinct = any(bullets) and (len(text) >= _DISTINCT_CHARACTERS or sum(map(bool, bullets)) > 1)
+    speakers = [transcript.speakers.get(clip.speaker, Speaker()) for clip in clips]
+    return Result(
+        place=transcript.place,
+        utterances=_utterances_table(transcript, timings),
+        clips=clips_table(transcript.place, clips, speakers),
+        left_out=left_out_table(left_out),
+        targets=tuple(transcript.targets),
+        copy_key=digest(text, bullets) if distinct else None,
+        duration_ms=duration_ms,
+        fingerprint=fingerprint,
+    )
+
+
+def clips_table(
+    place: Place, clips: Sequence[Clip], speakers: Sequence[Speaker], child_ids: Sequence[str] | None = None
+) -> pa.Table:
+    count = len(clips)
+    ids, seen = [], set()
+    for clip in clips:
+        name = clip_name(place.recording_id, clip.span)
+        while (clip.config, name) in seen:  # two children who speak together
+            name += "+"
+        seen.add((clip.config, name))
+        ids.append(name)
+    columns = {
+        "config": [clip.config for clip in clips],
+        "clip_id": ids,
+        "recording_id": [place.recording_id] * count,
+        "start_ms": [clip.span.start_ms for clip in clips],
+        "end_ms": [clip.span.end_ms for clip in clips],
+        "text": [clip.text for clip in clips],
+        "child_id": child_ids or [""] * count,
+        "split": [""] * count,
+        "corpus": [place.corpus] * count,
+        "speaker": [clip.speaker for clip in clips],
+        "child_age": [speaker.age for speaker in speakers],
+        "age_months": [age_in_months(speaker.age) for speaker in speakers],
+        "child_sex": [speaker.sex for speaker in speakers],
+        "child_group": [speaker.group for speaker in speakers],
+        "utterance_indices": [clip.utterance_indices for clip in clips],
+        "confidence": [clip.confidence for clip in clips],
+        "overlap": [clip.overlap for clip in clips],
+    }
+    return pa.Table.from_pydict(columns, SCHEMAS["clips"])
+
+
+def left_out_table(rows: Sequence[LeftOut]) -> pa.Table:
+    if not rows:
+        return SCHEMAS["left_out"].empty_table()
+    return pa.Table.from_pydict(dict(zip(LeftOut._fields, zip(*rows, strict=True), strict=True)), SCHEMAS["left_out"])
+
+
+def _utterances_table(transcript: Transcript, timings: Sequence[Timing]) -> pa.Table:
+    schema = SCHEMAS["utterances"]
+    if not timings:
+        return schema.empty_table()
+    speakers, texts, bullets = zip(*transcript.utterances, strict=True)
+    spans, statuses, _, confidences, votes, words = zip(*timings, strict=True)
+    count = len(timings)
+    columns = {
+        "recording_id": pa.repeat(transcript.place.recording_id, count),
+        "utterance_index": pa.array(range(count), pa.int32()),
+        "speaker": speakers,
+        "text": texts,
+        "status": statuses,
+        "start_ms": [span and span[0] for span in spans],
+        "end_ms": [span and span[1] for span in spans],
+        "bullet_start_ms": [span and span[0] for span in bullets],
+        "bullet_end_ms": [span and span[1] for span in bullets],
+        "confidence": confidences,
+        "votes": [[(model, *span) for model, span in row] if row else None for row in votes],
+        "words": [row or None for row in words],
+    }
+    return pa.Table.from_pydict(columns, schema)

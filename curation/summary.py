@@ -1,0 +1,61 @@
+"""The closing summary of a release: what was kept, and what was dropped at each step."""
+
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..builder.selection import hours, of_configs
+from ..metadata.errors import listing
+from ..metadata.records import SPLITS
+from ..metadata.release import Release
+
+
+def summary(release: Release) -> str:
+    lines = [f"Release {release.info.get('version')} in {release.folder}: {len(release.recordings):,} recordings"]
+    statuses = pc.value_counts(release.column("utterances", "status")).to_pylist()
+    if statuses:
+        lines.append("Utterances: " + ", ".join(f"{s['counts']:,} {s['values']}" for s in sorted(statuses, key=str)))
+    for config in release.configs:
+        clips = of_configs(release.clips, [config])
+        lines.append(f"{config}: {_size(clips)}")
+        lines += [f"  {s:<11} {_size(rows)}" for s in SPLITS if len(rows := clips.filter(pc.field("split") == s))]
+    if not release.configs:
+        lines.append("No clips.")
+    if steps := dropped(release):
+        lines.append("Left out (each is a row of left_out.parquet):")
+        for step in steps:
+            lost = f" ({duration(step['ms'] / 3_600_000)})" if step["ms"] else ""
+            lines.append(f"  {step['count']:>7,} {step['unit']}{lost}{step['where']}: {step['reason']}")
+    return "\n".join(lines)
+
+
+def dropped(release: Release) -> list[dict[str, Any]]:
+    table = release.left_out.append_column("lines", pc.is_valid(release.left_out["utterance_index"]))
+    groups = table.group_by(["config", "lines", "reason"]).aggregate([([], "count_all"), ("duration_ms", "sum")])
+    steps = [
+        {
+            "reason": row["reason"],
+            "count": row["count_all"],
+            "unit": "child lines" if row["lines"] else "rows" if row["reason"] == "bad row" else "recordings",
+            "where": f" from {row['config']}" if row["config"] else "",
+            "ms": row["duration_ms_sum"],
+        }
+        for row in groups.to_pylist()
+    ]
+    return sorted(steps, key=lambda step: (step["where"], step["unit"] != "recordings", -step["count"], step["reason"]))
+
+
+def faults(release: Release) -> str:
+    """The defects of the input, as against what a rule left out. Empty if there were none."""
+    rows = release.left_out.filter(pc.field("fault")).to_pylist()
+    lines = [f"{row['recording_id']}: {row['reason']}: {row['detail']}" for row in rows]
+    return f"{len(lines)} fault(s) in the input:{listing(lines, 20)}" if lines else ""
+
+
+def duration(in_hours: float) -> str:
+    return f"{in_hours:,.2f} h" if in_hours >= 0.1 else f"{in_hours * 3600:.0f} s"
+
+
+def _size(clips: pa.Table) -> str:
+    return f"{len(clips):,} clips, {duration(hours(clips))}, {pc.count_distinct(clips['child_id']).as_py():,} children"

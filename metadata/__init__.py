@@ -1,0 +1,1 @@
+"""The release format, CHAT and table reading, child identity and splits."""
