@@ -13,16 +13,23 @@ from typing import TYPE_CHECKING, Any
 __path__ = [os.path.dirname(os.path.abspath(__file__))]  # noqa: PTH100, PTH120
 
 if TYPE_CHECKING:
+    from childes_aligned.builder.cluster import Workers as Workers
     from childes_aligned.builder.export import check as check
     from childes_aligned.builder.export import rebuild as rebuild
     from childes_aligned.builder.loading import load_dataset as load_dataset
     from childes_aligned.builder.loading import open_clips as open_clips
     from childes_aligned.builder.opening import open_release as open_release
     from childes_aligned.builder.selection import Filters as Filters
+    from childes_aligned.curation.asr_filter import AsrSettings as AsrSettings
+    from childes_aligned.curation.beacon.settings import BeaconSettings as BeaconSettings
     from childes_aligned.curation.configs import ClipSettings as ClipSettings
+    from childes_aligned.curation.curating import curate as curate
     from childes_aligned.curation.demo import demo as demo
     from childes_aligned.curation.importing import import_release as import_release
+    from childes_aligned.curation.joint.settings import JointSettings as JointSettings
+    from childes_aligned.curation.methods import Settings as Settings
     from childes_aligned.curation.summary import summary as summary
+    from childes_aligned.curation.transcription import transcribe as transcribe
     from childes_aligned.metadata.errors import ChildesAlignedError as ChildesAlignedError
     from childes_aligned.metadata.errors import ChildesAlignedWarning as ChildesAlignedWarning
     from childes_aligned.metadata.release import Release as Release
@@ -31,14 +38,21 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `--help` and worker processes start at once.
 _MODULES = {
+    "builder.cluster": ("Workers",),
     "builder.export": ("check", "rebuild"),
     "builder.loading": ("load_dataset", "open_clips"),
     "builder.opening": ("open_release",),
     "builder.selection": ("Filters",),
+    "curation.asr_filter": ("AsrSettings",),
+    "curation.beacon.settings": ("BeaconSettings",),
     "curation.configs": ("ClipSettings",),
+    "curation.curating": ("curate",),
     "curation.demo": ("demo",),
     "curation.importing": ("import_release",),
+    "curation.joint.settings": ("JointSettings",),
+    "curation.methods": ("Settings",),
     "curation.summary": ("summary",),
+    "curation.transcription": ("transcribe",),
     "metadata.errors": ("ChildesAlignedError", "ChildesAlignedWarning"),
     "metadata.release": ("Release",),
     "metadata.tables": ("TableOptions",),

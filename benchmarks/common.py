@@ -1,6 +1,5 @@
 """Long test recordings, and measuring a command with all its child processes."""
 
-
 import os
 import shutil
 import subprocess
@@ -39,7 +38,9 @@ def measure(*command: object, cache: Path | None = None) -> Cost:
     scratch.mkdir(parents=True, exist_ok=True)
     start = time.perf_counter()
     # A small go-between, because a child starts with its parent's peak memory.
-    done = subprocess.run([sys.executable, "-S", "-c", _METER, report, *map(str, command)], env=env, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", _METER, report, *map(str, command)], env=env, capture_output=True, text=True
+    )
     wall = time.perf_counter() - start
     if done.returncode:
         raise SystemExit(f"{command} failed:\n{done.stderr[-3000:]}")
@@ -82,7 +83,10 @@ def corpus(work: Path, suffix: str, recordings: int, hours: int = 1) -> Path:
     source = hour_of_talk(work, suffix)
     if hours > 1:
         hour, source = source, work / f"{hours}hours.{suffix}"
-        subprocess.run(["ffmpeg", "-v", "error", "-y", "-stream_loop", str(hours - 1), "-i", hour, "-c", "copy", source], check=True)
+        subprocess.run(
+            ["ffmpeg", "-v", "error", "-y", "-stream_loop", str(hours - 1), "-i", hour, "-c", "copy", source],
+            check=True,
+        )
     random = np.random.default_rng(1)
     for number in range(recordings):
         media, text = (folder / kind / "Bench" / f"kid{number:04}" / "020000" for kind in ("media", "transcripts"))

@@ -14,7 +14,9 @@ from childes_aligned import import_release
 
 def rebuild(folder: Path, jobs: int = 1) -> Cost:
     shutil.rmtree(folder / "out", ignore_errors=True)
-    return measure(CLI, "rebuild", folder / "release", "--media-root", folder / "media", "--out", folder / "out", "--jobs", jobs)
+    return measure(
+        CLI, "rebuild", folder / "release", "--media-root", folder / "media", "--out", folder / "out", "--jobs", jobs
+    )
 
 
 def large_release(work: Path, recordings: int = 5500, clips_each: int = 91) -> Path:
@@ -42,15 +44,22 @@ def main(work: Path) -> None:
         print(f"{suffix}, 4 hours  rebuild         {ours}", flush=True)
         for route in routes:
             theirs = measure(*peer, route, folder)
-            print(f"{suffix}, 4 hours  lhotse {route:8} {theirs}  {(theirs.cpu_s - start_up) / ours.cpu_s:.1f}x", flush=True)
+            print(
+                f"{suffix}, 4 hours  lhotse {route:8} {theirs}  {(theirs.cpu_s - start_up) / ours.cpu_s:.1f}x",
+                flush=True,
+            )
     one, two = (rebuild(corpus(work, "mp3", 24), jobs) for jobs in (1, 2))
     print(f"mp3, 24 hours, one worker  {one}\nmp3, 24 hours, two workers {two}  {one.wall_s / two.wall_s:.2f}x")
     for suffix in ("mp3", "mp4"):
         for hours in (1, 10):
             print(f"{suffix}, one recording of {hours:2} h {rebuild(corpus(work, suffix, 1, hours))}", flush=True)
     large = large_release(work)
-    first = f"next(iter(load_dataset('{large}/release', media_root='{large}/media', split='train', streaming=True, seed=0)))"
-    print("500,500 clips, to the first", measure(sys.executable, "-c", f"from childes_aligned import load_dataset; {first}"))
+    arguments = f"'{large}/release', media_root='{large}/media', split='train', streaming=True, seed=0"
+    first = f"next(iter(load_dataset({arguments})))"
+    print(
+        "500,500 clips, to the first",
+        measure(sys.executable, "-c", f"from childes_aligned import load_dataset; {first}"),
+    )
 
 
 if __name__ == "__main__":

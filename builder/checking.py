@@ -16,7 +16,7 @@ from ..metadata.version import __version__
 from . import fingerprint
 from .audio.recording import MAX_OVERRUN_MS, Recording
 from .media import MediaRoot, are_small
-from .pool import run_each
+from .pool import Jobs, run_each
 
 LENGTH_TOLERANCE_MS = 300  # encoders pad both ends
 
@@ -73,7 +73,7 @@ def find_media(release: Release, clips: pa.Table, root: MediaRoot) -> list[Media
     return found
 
 
-def inspect_all(media: Sequence[Media], jobs: int | None, spans: dict[str, list[Span]] | None = None) -> list[Media]:
+def inspect_all(media: Sequence[Media], jobs: Jobs, spans: dict[str, list[Span]] | None = None) -> list[Media]:
     """Check each file that was found. Given `spans`, cut those too."""
     results = {
         item.recording_id: (item if item.status != "found" or spans else _recall(item) or item) for item in media
@@ -89,7 +89,7 @@ def longest_first(media: Sequence[Media]) -> list[Media]:
     return sorted(media, key=lambda item: (-item.needed_ms, item.recording_id))
 
 
-def jobs_for(media: Sequence[Media], jobs: int | None) -> int | None:
+def jobs_for(media: Sequence[Media], jobs: Jobs) -> Jobs:
     return 1 if jobs is None and are_small(item.path for item in media if item.path) else jobs
 
 

@@ -10,17 +10,19 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..metadata.errors import UsageError
+from ..metadata.errors import MediaError, UsageError, listing
 from ..metadata.files import WORK, StrPath, digest, locked, write_text
 from ..metadata.output import OwnedFiles
 from ..metadata.records import SAMPLE_RATE
 from ..metadata.release import Release
 from ..metadata.sources import absolute
-from .checking import Media, find_media, inspect_all
+from .checking import Media, find_media, inspect_all, longest_first
+from .cluster import Workers
 from .formats import FORMATS, Format, Written
 from .media import MediaRoot
 from .opening import open_release
 from .parts import Part, plan_parts, write_parts
+from .pool import Jobs
 from .rows import with_audio
 from .selection import Filters, hours, of_configs, spans_by_recording, table_digest, with_usable_media
 from .shards import SHARD_HOURS, Shard, plan_shards
@@ -64,29 +66,44 @@ def rebuild(
     skip_missing: bool = False,
     sampling_rate: int = SAMPLE_RATE,
     shard_hours: float = SHARD_HOURS,
-    jobs: int | None = None,
+    jobs: int | Workers | None = None,
     revision: str | None = None,
     token: str | None = None,
-) -> Rebuilt:
-    """Cut the clips into `out`. Run again, it does only what an interruption or a change left to do."""
+) -> Rebuilt | None:
+    """Cut the clips into `out`. Run again, it does only what an interruption or a change left to do.
+
+    One shard of a job returns None.
+    """
     if format not in FORMATS:
         raise UsageError(f"No format {format!r}. There are: {', '.join(FORMATS)}.")
     opened, folder = open_release(release, revision, token), absolute(Path(out))
     clips = (filters or Filters()).apply(of_configs(opened.clips, configs or opened.configs))
-    clips, media = checked_media(opened, clips, media_root, skip_missing, jobs)
+    workers = Workers.of(jobs)
+    media = longest_first(find_media(opened, clips, MediaRoot(media_root)))
+    job = (
+        digest([item.state for item in media if item.usable], table_digest(clips), format, sampling_rate)
+        if workers.shard or workers.finish
+        else ""
+    )
+    workers.require_all_done(folder, job)
+    media = inspect_all(workers.share(media), workers.pool())
+    if workers.shard:
+        parts = plan_parts(media, spans_by_recording(clips), sampling_rate, FORMATS[format].container)
+        with locked(folder, workers.lock):
+            media += write_parts(parts.values(), folder / WORK / "parts", workers.pool())
+        workers.mark_done(folder, job)
+        if faults := [
+            str(item) for item in media if not item.usable and not (skip_missing and item.status == "missing")
+        ]:
+            raise MediaError(f"Shard {workers.shard} is done, but for these recordings:{listing(faults)}")
+        return None
+    clips = with_usable_media(clips, media, skip_missing)
     with locked(folder):
         export = Export(folder, format, sampling_rate, shard_hours)
         export.owned.refuse_foreign(export.format.index([], folder, sampling_rate))  # before hours of cutting
-        written, media = export.cut(clips, media, skip_missing, jobs)
+        written, media = export.cut(clips, media, skip_missing, workers.pool())
         export.publish(written, export.format.index(written, folder, sampling_rate))
     return Rebuilt(folder, pa.concat_tables(shard.clips for shard, _ in written), [m for m in media if not m.usable])
-
-
-def checked_media(
-    release: Release, clips: pa.Table, media_root: StrPath, skip_missing: bool, jobs: int | None
-) -> tuple[pa.Table, list[Media]]:
-    media = inspect_all(find_media(release, clips, MediaRoot(media_root)), jobs)
-    return with_usable_media(clips, media, skip_missing), media
 
 
 class Export:
@@ -99,7 +116,7 @@ class Export:
         self.parts, self._staged, self._done = (folder / WORK / name for name in ("parts", "staged-shards", "done"))
 
     def cut(
-        self, clips: pa.Table, media: Sequence[Media], skip_missing: bool, jobs: int | None
+        self, clips: pa.Table, media: Sequence[Media], skip_missing: bool, jobs: Jobs
     ) -> tuple[Written, list[Media]]:
         known = {item.recording_id: item for item in media}
         while True:

@@ -1,12 +1,14 @@
 """An Audio feature that needs neither torch nor torchcodec. On disk it is the stock feature."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import datasets
 import numpy as np
 import pyarrow as pa
 import soxr
+from datasets.features.features import _FEATURE_TYPES
 
 from .audio import flac
 from .audio.recording import to_int16
@@ -31,10 +33,19 @@ class ClipAudio(datasets.Audio):  # type: ignore[misc]
         return super().cast_storage(storage)
 
     def decode_example(self, value: dict[str, Any], token_per_repo_id: object = None) -> dict[str, Any]:
-        samples, rate = (value["array"], value["sampling_rate"]) if "array" in value else flac.decode(value["bytes"])
+        if "array" in value:
+            samples, rate = value["array"], value["sampling_rate"]
+        else:
+            samples, rate = flac.decode(value["bytes"] or Path(value["path"]).read_bytes())
         if self.sampling_rate and self.sampling_rate != rate:
             samples, rate = soxr.resample(samples, rate, self.sampling_rate, "VHQ"), self.sampling_rate
         return {"array": samples, "sampling_rate": rate, "path": value.get("path")}
+
+
+# A dataset that comes back from the cache of `map`, or from `load_from_disk`, has its features rebuilt by name.
+# Without torchcodec the stock class can only raise, so this one takes its place.
+if not datasets.config.TORCHCODEC_AVAILABLE:
+    _FEATURE_TYPES["Audio"] = ClipAudio
 
 
 def features_of(clips: pa.Table, rate: int) -> datasets.Features:

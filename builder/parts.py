@@ -14,7 +14,7 @@ from .audio import flac
 from .audio.decoder import Samples
 from .audio.recording import Recording, to_int16
 from .checking import Media, jobs_for, longest_first
-from .pool import run_each
+from .pool import Jobs, run_each
 
 
 def cut(recording: Recording, span: Span, rate: int) -> Samples:
@@ -67,7 +67,7 @@ def plan_parts(
     return {item.recording_id: Part(item, tuple(spans[item.recording_id]), rate, container) for item in usable}
 
 
-def write_parts(parts: Iterable[Part], folder: Path, jobs: int | None) -> list[Media]:
+def write_parts(parts: Iterable[Part], folder: Path, jobs: Jobs) -> list[Media]:
     """Cut the parts that are not there yet. Returns the media of all, marked where cutting failed."""
     parts = list(parts)
     media = {part.media.recording_id: part.media for part in parts}

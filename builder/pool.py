@@ -11,9 +11,12 @@ import loky
 from tqdm.auto import tqdm
 
 from ..metadata.errors import ChildesAlignedError, UsageError
+from .cluster import RayCluster
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+Jobs = int | RayCluster | None
 
 _IDLE_SECONDS = 20  # after which a worker leaves, even if its parent was killed
 
@@ -25,16 +28,22 @@ def worker_count(jobs: int | None) -> int:
 
 
 def run_each(
-    function: Callable[[T], R], items: Sequence[T], *, jobs: int | None, label: str, batch: int = 1
+    function: Callable[[T], R], items: Sequence[T], *, jobs: Jobs, label: str, batch: int = 1
 ) -> Iterator[tuple[T, R | ChildesAlignedError]]:
     """Yield each item with its result or its error, as they finish. Items start in the order given."""
     batches = [items[i : i + batch] for i in range(0, len(items), batch)]
-    workers = min(worker_count(jobs), len(batches))
     attempt = partial(_attempt, function)
-    results = ((b, attempt(b)) for b in batches) if workers <= 1 else _in_processes(attempt, batches, workers)
+    results: Iterator[tuple[Sequence[T], list[R | ChildesAlignedError] | None]]
+    if isinstance(jobs, RayCluster):
+        results = jobs.run(attempt, batches) if batches else iter(())
+    elif (workers := min(worker_count(jobs), len(batches))) > 1:
+        results = _in_processes(attempt, batches, workers)
+    else:
+        results = ((b, attempt(b)) for b in batches)
+    died = ChildesAlignedError("its worker process kept dying; it may need more memory")
     with tqdm(total=len(items), desc=label, unit=" recordings", delay=2, mininterval=1, leave=False) as progress:
         for done, outcomes in results:
-            yield from zip(done, outcomes, strict=True)
+            yield from zip(done, outcomes or [died] * len(done), strict=True)
             progress.update(len(done))
 
 
@@ -50,7 +59,7 @@ def _attempt(function: Callable[[T], R], items: Sequence[T]) -> list[R | Childes
 
 def _in_processes(
     attempt: Callable[[Sequence[T]], list[R | ChildesAlignedError]], batches: list[Sequence[T]], workers: int
-) -> Iterator[tuple[Sequence[T], list[R | ChildesAlignedError]]]:
+) -> Iterator[tuple[Sequence[T], list[R | ChildesAlignedError] | None]]:
     """When a worker dies, what was running is tried again alone, so that only the item at fault is lost."""
     threads = str(max(1, worker_count(None) // workers))
     names = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
@@ -74,7 +83,7 @@ def _in_processes(
         except loky.BrokenProcessPool:
             for batch in running.values():
                 if alone:
-                    yield batch, [ChildesAlignedError("the worker process died twice on it; it may need more memory")]
+                    yield batch, None
                 else:
                     suspects.extend([item] for item in batch)
         finally:

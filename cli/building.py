@@ -24,7 +24,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--sampling-rate", type=int, metavar="HZ", help="default: 16000")
     parser.add_argument("--shard-hours", type=float, metavar="H", help="the mean audio in a shard (default: 8)")
     options.add_skip_missing(parser)
-    options.add_jobs(parser)
+    options.add_workers(parser)
     options.add_filters(parser)
 
 
@@ -41,7 +41,9 @@ def _check(arguments: Arguments) -> int:
 
 
 def _rebuild(arguments: Arguments) -> int:
-    keys = ("release", "media_root", "out", "configs", "format", "sampling_rate", "shard_hours", "skip_missing", "jobs")
-    rebuilt = api.rebuild(**given(arguments, *keys, "revision"), filters=options.filters(arguments))
-    print(rebuilt)
-    return 1 if any(item.status != "missing" for item in rebuilt.left_out) else 0
+    keys = ("release", "media_root", "out", "configs", "format", "sampling_rate", "shard_hours", "skip_missing")
+    rebuilt = api.rebuild(
+        **given(arguments, *keys, "revision"), filters=options.filters(arguments), jobs=options.workers(arguments)
+    )
+    print(rebuilt or options.SHARD_DONE)
+    return 1 if rebuilt and any(item.status != "missing" for item in rebuilt.left_out) else 0

@@ -51,6 +51,22 @@ def add_jobs(parser: Parser) -> None:
     parser.add_argument("--jobs", type=int, metavar="N", help="worker processes (default: one for each core)")
 
 
+def add_workers(parser: Parser) -> None:
+    group = parser.add_argument_group("sharing out the work")
+    group.add_argument("--jobs", type=int, metavar="N", help="worker processes (default: as many as fit)")
+    group.add_argument("--ray", metavar="ADDRESS", help="run on a Ray cluster: auto, local or host:port")
+    group.add_argument("--shard", metavar="I/N", help="do only share I of N, counting from 0, as in a job array")
+    group.add_argument("--finish", action="store_true", help="write the output, if every shard has run")
+
+
+def workers(arguments: Arguments) -> "api.Workers":
+    return api.Workers(**given(arguments, "jobs", "ray", "shard", "finish"))
+
+
+def add_edits(parser: Parser) -> None:
+    parser.add_argument("--edits", metavar="FILE", help="corrections saved from the page that `report` serves")
+
+
 def add_skip_missing(parser: Parser) -> None:
     parser.add_argument(
         "--skip-missing", action="store_true", help="go on without missing or faulty media, naming them"
@@ -93,10 +109,16 @@ def filters(arguments: Arguments) -> "api.Filters":
     return api.Filters(**given(arguments, *api.Filters.__dataclass_fields__))
 
 
-def finish(release: "Release") -> int:
+SHARD_DONE = "This shard is done. When all are, run the same command with --finish in place of --shard."
+
+
+def finish(release: "Release | None") -> int:
     """Print a new release's summary, and its faults if it has any."""
     from ..curation.summary import faults
 
+    if release is None:
+        print(SHARD_DONE)
+        return 0
     print(api.summary(release))
     if problems := faults(release):
         print(problems, file=sys.stderr)

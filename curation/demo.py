@@ -1,5 +1,6 @@
 """`demo`: the main job, on the built-in sample."""
 
+from itertools import islice
 from pathlib import Path
 
 from ..builder.audio import flac
@@ -8,15 +9,27 @@ from ..builder.export import rebuild
 from ..builder.loading import load_dataset
 from ..metadata.files import StrPath, atomic, locked
 from ..metadata.output import OwnedFiles
+from ..metadata.release import Release
+from .summary import summary
 
 SAMPLE = Path(__file__).parents[1] / "metadata" / "sample"
+SMALL_MODELS = ("openai/whisper-tiny", "wav2vec2")
 _CLIPS_TO_PLAY = 5
 
 
-def demo(out: StrPath = "childes-aligned-demo") -> str:
-    """Rebuild the synthetic sample into `out`, load it and save a few clips. Returns what to tell the user."""
+def demo(out: StrPath = "childes-aligned-demo", method: str | None = None) -> str:
+    """Rebuild the synthetic sample into `out`, load it and save a few clips. Returns what to tell the user.
+
+    Given a `method`, the sample's faulty transcripts are first curated with two small models.
+    """
     folder, release, media = Path(out), SAMPLE / "release", SAMPLE / "media"
     lines = ["The sample is synthetic: text-to-speech voices, no real children."]
+    if method is not None:
+        from .curating import curate  # the plain demo has no need of the compiler that this imports
+
+        release = folder / "release"
+        curate(SAMPLE / "transcripts", media, release, method=method, models=SMALL_MODELS, jobs=1)
+        lines.append(summary(Release(release)))
     lines.append(str(rebuild(release, media, folder / "dataset")))
     splits = load_dataset(folder / "dataset", "asr")
     lines += [
@@ -25,7 +38,7 @@ def demo(out: StrPath = "childes-aligned-demo") -> str:
     ]
     lines.append("Clips to play:")
     with locked(folder):
-        rows = {f"clip-{n + 1}.wav": row for n, row in enumerate(splits["train"].take(_CLIPS_TO_PLAY))}
+        rows = {f"clip-{n + 1}.wav": row for n, row in enumerate(islice(splits["train"], _CLIPS_TO_PLAY))}
         OwnedFiles(folder).claim(rows)
         for name, row in rows.items():
             with atomic(folder / name) as temporary:

@@ -1,7 +1,7 @@
 """`import`: a release from times that already exist, in transcripts or in a table."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -23,6 +23,7 @@ from ..metadata.tables import TableOptions, TimedRow, read_timestamps
 from .assembly import Destination, assemble
 from .bullets import PAST_THE_END, own_bullets
 from .configs import Clip, ClipSettings
+from .edits import Edits, apply_edits, read_edits
 from .pipeline import ClipMaker, Decision, failure, media_of, not_english, sort_out
 from .results import Result, clips_table, left_out_table
 
@@ -38,6 +39,7 @@ def import_release(
     previous: StrPath | None = None,
     children: StrPath | None = None,
     version: str | None = None,
+    edits: StrPath | None = None,
     table: TableOptions | None = None,
     clips: ClipSettings | None = None,
     jobs: int | None = None,
@@ -55,11 +57,13 @@ def import_release(
     info: dict[str, Any]
     if transcripts := [item for item in sources if item.suffix == ".cha"]:
         maker = ClipMaker(tuple(configs or ["general"]), clips or ClipSettings())
-        outcomes = list(_from_transcripts(transcripts, root, maker, jobs))
+        outcomes = list(_from_transcripts(transcripts, root, maker, read_edits(Path(edits)) if edits else {}, jobs))
         info = {"method": "bullets", "parameters": {"clips": asdict(maker.settings)}, "models": {}}
         if "asr" in maker.configs:
             info["asr_checked"] = False
             warn("The asr clips rest on the transcripts' own bullets and were not checked against a recogniser.")
+    elif edits:
+        raise UsageError("Edits apply to the lines of transcripts. A table's times are final.")
     else:
         outcomes = list(_from_tables(sources, table or TableOptions(), configs, root, jobs))
         info = {"method": "table", "parameters": {}, "models": {}}
@@ -68,17 +72,18 @@ def import_release(
 
 
 def _from_transcripts(
-    sources: Sequence[Source], root: MediaRoot | None, maker: ClipMaker, jobs: int | None
+    sources: Sequence[Source], root: MediaRoot | None, maker: ClipMaker, edits: Mapping[str, Edits], jobs: int | None
 ) -> Iterator[Result | LeftOut]:
     if jobs is None and len(sources) < _POOL_SOURCES and (root is None or root.is_small):
         jobs = 1
     work = partial(_import_transcript, root=root, maker=maker)
-    ordered = sorted(sources, key=lambda source: -source.size)
-    for source, outcome in run_each(work, ordered, jobs=jobs, label="Importing", batch=1 if root else 20):
+    ordered = [(s, edits.get(recording_id_of(s), ())) for s in sorted(sources, key=lambda source: -source.size)]
+    for (source, _), outcome in run_each(work, ordered, jobs=jobs, label="Importing", batch=1 if root else 20):
         yield failure(recording_id_of(source), outcome) if isinstance(outcome, ChildesAlignedError) else outcome
 
 
-def _import_transcript(source: Source, root: MediaRoot | None, maker: ClipMaker) -> Result | LeftOut:
+def _import_transcript(job: tuple[Source, Edits], root: MediaRoot | None, maker: ClipMaker) -> Result | LeftOut:
+    source, edits = job
     transcript = read_chat(source)
     name = transcript.place.recording_id
     if foreign := not_english(transcript):
@@ -88,7 +93,9 @@ def _import_transcript(source: Source, root: MediaRoot | None, maker: ClipMaker)
     if not any(line.bullet for line in transcript.utterances):
         return LeftOut(name, "no bullets", "curate can time it")
     if root is None:
-        return maker.result(transcript, Decision(own_bullets(transcript, None)), None)
+        return maker.result(
+            transcript, apply_edits(transcript, Decision(own_bullets(transcript, None)), edits, None), None
+        )
     if isinstance(path := media_of(transcript, root), LeftOut):
         return path
     with Recording(path) as recording:
@@ -99,7 +106,8 @@ def _import_transcript(source: Source, root: MediaRoot | None, maker: ClipMaker)
             raise MediaError(f"{path} is truncated: {ends}. Download it again.", "truncated")
         # One stray bullet is a slip. Many say that the file may be cut short, though its header does not.
         remarks = [LeftOut(name, "media too short", f"{path}: {ends}", fault=True)] if beyond > 2 else []
-        return maker.result(transcript, Decision(timings, remarks=remarks), recording)
+        decision = apply_edits(transcript, Decision(timings, remarks=remarks), edits, recording.duration_ms)
+        return maker.result(transcript, decision, recording)
 
 
 def _from_tables(

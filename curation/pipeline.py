@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from ..builder import fingerprint
 from ..builder.audio.recording import Recording
 from ..builder.media import MediaRoot

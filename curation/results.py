@@ -1,17 +1,21 @@
 """What the work on one recording gives, as pieces of a release's tables."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import pyarrow as pa
+from pyarrow import feather
 
 from ..builder.rows import clip_name
 from ..metadata.ages import age_in_months
-from ..metadata.files import digest
+from ..metadata.files import atomic, digest
 from ..metadata.records import LeftOut, Place, Speaker, Timing, Transcript
 from ..metadata.schema import SCHEMAS
 from .configs import Clip
 
+_TABLES = ("utterances", "clips", "left_out")
 _DISTINCT_CHARACTERS = 200  # a transcript shorter than this could be written twice by chance
 
 
@@ -51,6 +55,32 @@ def result_of(
         duration_ms=duration_ms,
         fingerprint=fingerprint,
     )
+
+
+def save_result(path: Path, result: Result, key: str) -> None:
+    """As Arrow, not a pickle: a release's folder may come from someone else."""
+    plain = {name: value for name, value in vars(result).items() if name not in (*_TABLES, "fingerprint")}
+    columns = {"key": key, "plain": json.dumps(plain), "fingerprint": result.fingerprint}
+    for name in _TABLES:
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, SCHEMAS[name]) as writer:
+            writer.write_table(getattr(result, name))
+        columns[name] = sink.getvalue().to_pybytes()
+    with atomic(path) as temporary:
+        feather.write_feather(pa.Table.from_pylist([columns]), temporary)
+
+
+def load_result(path: Path, key: str | None = None) -> Result | None:
+    """None if there is none that is whole and, given a key, that was made from the same inputs."""
+    try:
+        (row,) = feather.read_table(path, memory_map=False).to_pylist()
+    except (OSError, pa.ArrowException):
+        return None
+    if key not in (None, row["key"]):
+        return None
+    plain = json.loads(row["plain"])
+    plain |= {"place": Place(*plain["place"]), "targets": tuple(plain["targets"]), "fingerprint": row["fingerprint"]}
+    return Result(**plain, **{name: pa.ipc.open_stream(row[name]).read_all() for name in _TABLES})
 
 
 def clips_table(

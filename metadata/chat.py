@@ -17,7 +17,7 @@ from .sources import Source
 MAX_TRANSCRIPT_BYTES = 32 << 20
 MAX_LINE_LENGTH = 20_000
 
-MAIN_TIER = re.compile(r"^\*([^:\s]{1,32}):([^\r\n]*(?:(?:\r?\n|\r)[ \t][^\r\n]*)*)", re.MULTILINE)
+MAIN_TIER = re.compile(r"\*(?<![^\r\n]\*)([^:\s]{1,32}):([^\r\n]*(?:(?:\r\n?|\n)[ \t][^\r\n]*)*)")
 BULLET = re.compile(r'\x15(?:%(?:snd|mov):"[^"\x15]*"_)?(-?\d{1,12})_(-?\d{1,12})-?\x15')
 _HEADER = re.compile(r"\n@(languages|participants|id|media):[ \t]*(.*(?:\n[ \t].*)*)", re.IGNORECASE)
 _BROKEN_TIER = re.compile(r"\n(?:\*(?![^:\s]{1,32}:)|[ \t]+\*\w{2,7}:\t)")

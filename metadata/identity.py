@@ -55,7 +55,7 @@ def read_overrides(path: Path) -> dict[str, str]:
     if not path.is_file():
         raise InputError(f"{path}: no such table of children.")
     overrides: dict[str, str] = {}
-    table = read_rows(Source(path.name, path, path.stat().st_size), _OVERRIDE_COLUMNS, [["recording_id"], ["child_id"]])
+    table = read_rows(Source.of(path), _OVERRIDE_COLUMNS, [["recording_id"], ["child_id"]])
     for line, row in table.rows:
         pattern, child = row["recording_id"].strip(), row["child_id"].strip()
         if not pattern or not child or overrides.setdefault(pattern, child) != child:

@@ -24,6 +24,10 @@ class Source(NamedTuple):
     size: int
     member: str | None = None
 
+    @classmethod
+    def of(cls, path: Path, name: str | None = None) -> "Source":
+        return cls(name or path.name, path, path.stat().st_size if path.exists() else 0)
+
     def __str__(self) -> str:
         return f"{self.path}:{self.member}" if self.member else str(self.path)
 
@@ -84,10 +88,10 @@ def find_sources(root: Path, suffixes: Collection[str]) -> list[Source]:
         raise UsageError(f"{root} does not exist.")
     if root.is_dir():
         files = walk(root, suffixes)
-        return sorted(Source(f.relative_to(root).as_posix(), f, f.stat().st_size if f.exists() else 0) for f in files)
+        return sorted(Source.of(f, f.relative_to(root).as_posix()) for f in files)
     if root.suffix.lower() == ".zip":
         return sorted(source for source in _members(root) if source.suffix in suffixes)
-    return [Source(root.name, root, root.stat().st_size)] if root.suffix.lower() in suffixes else []
+    return [Source.of(root)] if root.suffix.lower() in suffixes else []
 
 
 def _members(path: Path) -> Iterator[Source]:

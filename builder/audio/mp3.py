@@ -21,6 +21,7 @@ from .decoder import Decoder, Floats, Section, damaged
 _RESERVOIR_BYTES = 511  # how far back a frame's data can start
 _OVERLAP_PACKETS = 2  # the filter bank's memory
 _MIN_CACHED_PACKETS = 2000  # a shorter file is indexed as fast as its index is read
+_EDGE_SECONDS = 2
 _RATES = {3: (44100, 48000, 32000), 2: (22050, 24000, 16000), 0: (11025, 12000, 8000)}
 
 Packets = NDArray[np.int64]  # a row for each packet: its first byte and the byte after its last
@@ -119,10 +120,14 @@ def _index(path: Path, container: InputContainer) -> tuple[Packets, dict[str, An
     starts, sizes, headers = array("q"), array("i"), array("I")
     skips: dict[int, tuple[int, int]] = {}
     header_of = struct.Struct(">I").unpack_from
+    # Only the packets at the declared ends can carry encoder delay or padding, and asking each is slow.
+    slack = int(_EDGE_SECONDS / (stream.time_base or 1))
+    end = stream.duration or 0
     for packet in container.demux(stream):
         if (size := packet.size) < 4:
             continue
-        if packet.has_sidedata("skip_samples"):
+        pts = packet.pts or 0
+        if (pts < slack or -slack < pts - end < slack) and packet.has_sidedata("skip_samples"):
             skips[len(starts)] = struct.unpack_from("<II", bytes(packet.get_sidedata("skip_samples")))
         starts.append(packet.pos or 0)
         sizes.append(size)

@@ -1,0 +1,1 @@
+"""The joint decoder: one search over all the evidence."""

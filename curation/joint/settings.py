@@ -1,0 +1,41 @@
+"""The joint decoder's parameters. Scores are for one 20 ms frame, against leaving that frame to no line."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class JointSettings:
+    # What counts as sound
+    snr_db: float = 7.0
+    tail_db: float = 22.0  # this far below what came just before, it is the room's echo
+    faint_db: float = 20.0  # this far below the recording's speech, it is background
+    # Evidence at each frame
+    sound_bonus: float = 0.4
+    silence_cost: float = 0.6
+    stream_weight: float = 1.0
+    mismatch_cost: float = 0.2
+    letter_weight: float = 1.0
+    voice_weight: float = 0.5
+    voice_bonus_limit: float = 0.6
+    voice_cost_limit: float = 3.0
+    wildcard_cost: float = 0.1
+    # The shape of a line
+    frames_per_word: int = 14  # beyond these two, a word pays stretch_cost
+    frames_per_letter: int = 5
+    stretch_cost: float = 0.6
+    pause_open_cost: float = 1.0
+    pause_cost: float = 0.06
+    pause_sound_cost: float = 0.4
+    edge_cost: float = 3.0  # for starting or ending in the midst of sound
+    skip_cost: float = 5.0
+    skip_cost_per_word: float = 2.0
+    overlap_open_cost: float = 5.0
+    overlap_cost: float = 1.0
+    marked_overlap_cost: float = 0.6
+    bullet_weight: float = 1.5
+    # Passes and decisions
+    passes: int = 3
+    min_fit: float = 0.33  # the share of words heard, below which a stretch of transcript is not of this audio
+    min_confidence: float = 0.25
+    doubt_below: float = 0.6  # lines less sure than this go to the second opinion
+    most_doubt_share: float = 0.3  # of the recording's length

@@ -1,0 +1,130 @@
+"""Who is speaking, learnt from the recording's own sure lines."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft, ndimage, special
+
+from ...builder.audio.decoder import Floats
+from ...metadata.ages import age_in_months
+from ...metadata.records import Speaker
+from .acoustics import band_centres_hz
+from .evidence import Evidence
+from .script import Line
+
+STRANGER, NOISE = "*stranger", "*noise"  # no speaker code has an asterisk
+_CEPSTRA = 20
+_PITCHES = np.log(np.geomspace(80, 560, 16)).astype(np.float32)
+_SMOOTHING_FRAMES = 9
+_LEAST_FRAMES = 40
+_MOST_VOICES = 12
+_SHRINKAGE = 0.05
+_YOUNG_MONTHS, _LOWEST_CHILD_HZ = 132, 170
+
+Stretch = tuple[int, int]
+
+
+class Voices:
+    def __init__(self, evidence: Evidence) -> None:
+        self._sound, self._active = evidence.sound, evidence.active
+        sound, weight = evidence.sound, evidence.active[:, None] ** 2
+        timbre = fft.dct(sound.bands_db.astype(np.float32), norm="ortho")[:, 1 : _CEPSTRA + 1] / 10
+        pitch = np.exp(-(((sound.log_pitch[:, None] - _PITCHES) / 0.13) ** 2)) * sound.voicing[:, None]
+        features = np.hstack([timbre, 3 * pitch, sound.level_db[:, None] / 20])
+        features *= weight
+        ndimage.uniform_filter1d(features, _SMOOTHING_FRAMES, axis=0, output=features)
+        features /= ndimage.uniform_filter1d(weight, _SMOOTHING_FRAMES, axis=0) + 1e-6
+        self._features: Floats = features
+
+    def expected(self, speakers: Mapping[str, Speaker]) -> dict[str, Floats]:
+        """Before anything is learnt: a young child does not speak at a man's pitch."""
+        too_low = special.expit((np.log(_LOWEST_CHILD_HZ) - self._sound.log_pitch) / 0.06) * self._sound.voicing
+        scores = -2 * ndimage.median_filter(too_low.astype(np.float32), 5)
+        return {c: scores for c, s in speakers.items() if s.is_target and (age_in_months(s.age) or 0) < _YOUNG_MONTHS}
+
+    def learn(self, examples: Mapping[str, NDArray[np.bool_]]) -> dict[str, Floats]:
+        """Each voice's log likelihood at each frame: Gaussians that share a covariance, so few frames are enough."""
+        frames = {name: np.flatnonzero(mask & (self._active > 0.5)) for name, mask in examples.items()}
+        names = sorted((n for n in frames if len(frames[n]) >= _LEAST_FRAMES), key=lambda n: -len(frames[n]))[
+            :_MOST_VOICES
+        ]
+        if len(names) < 2:
+            return {}
+        samples = [self._features[frames[name][:: 1 + len(frames[name]) // 20_000]].astype(float) for name in names]
+        means = np.array([sample.mean(axis=0) for sample in samples])
+        spread = np.cov(np.concatenate([sample - mean for sample, mean in zip(samples, means, strict=True)]).T)
+        spread += _SHRINKAGE * np.trace(spread) / len(spread) * np.eye(len(spread)) + 1e-6 * np.eye(len(spread))
+        weights = np.linalg.solve(spread, means.T)
+        scores = self._features @ weights.astype(np.float32) - (0.5 * (means * weights.T).sum(axis=1)).astype(
+            np.float32
+        )
+        return dict(zip(names, scores.T, strict=True))
+
+    def child_first(self, echoes: Sequence[tuple[Line, Stretch, Stretch]]) -> list[bool] | None:
+        """Where a line is said twice and transcribed once, whether the earlier saying is the child's.
+
+        The words are the same, so the two sayings differ by voice alone. That sorts all the sayings into two voices,
+        and the child's is the one that is higher, from a smaller throat, slower, later and nearer the bullets.
+        """
+        gaps = np.array(
+            [self._mean(self._features[:, :-1], a) - self._mean(self._features[:, :-1], b) for _, a, b in echoes]
+        )
+        axis = np.linalg.svd(gaps, full_matrices=False)[2][0]
+        cosines = gaps @ axis / (np.linalg.norm(gaps, axis=1) + 1e-9)
+        if np.median(abs(cosines)) < 0.5:
+            return None  # no two steady voices: chance repeats
+        sides = np.sign(cosines)
+        cues = np.array([self._cues(line, a, b) for line, a, b in echoes]) * sides[:, None]
+        pitch, throat, slower = np.median(cues[:, :3], axis=0)
+        later, bullets = cues[:, 3].mean(), cues[:, 4].sum()
+        odds = np.clip(pitch / 0.08, -3, 3) + np.clip(throat / 0.04, -3, 3) + np.clip(slower / 0.2, -1.5, 1.5)
+        odds += later + np.clip(bullets / 2, -3, 3)
+        return [bool(side * odds > 0) for side in sides]
+
+    def _cues(self, line: Line, a: Stretch, b: Stretch) -> list[float]:
+        """Each is positive if it speaks for `a`."""
+        near = [0.0, 0.0]
+        if line.bullet:
+            near = [min(end, line.bullet.end_ms / 20) - max(start, line.bullet.start_ms / 20) for start, end in (a, b)]
+        slower = np.log((self._active[slice(*a)].sum() + 1) / (self._active[slice(*b)].sum() + 1))
+        return [
+            self._pitch(a) - self._pitch(b),
+            self._warp(a, b),
+            slower,
+            -1,
+            np.sign(max(near[0], 0) - max(near[1], 0)),
+        ]
+
+    def _mean(self, values: Floats, stretch: Stretch) -> Floats:
+        mean: Floats = np.average(values[slice(*stretch)], axis=0, weights=self._active[slice(*stretch)] ** 2 + 1e-6)
+        return mean
+
+    def _pitch(self, stretch: Stretch) -> float:
+        own = slice(*stretch)
+        weights = self._sound.voicing[own] * self._active[own] + 1e-6
+        return float(np.quantile(self._sound.log_pitch[own], 0.5, weights=weights, method="inverted_cdf"))
+
+    def _warp(self, a: Stretch, b: Stretch) -> float:
+        """By how much (as a log ratio) the formants of `a` lie above those of `b`, frame matched to like frame."""
+        log_hz = np.log(band_centres_hz()[1:-1])
+        grid, warps = np.linspace(np.log(500), np.log(4500), 32), np.linspace(-0.3, 0.3, 21)
+
+        def shapes(stretch: Stretch, warp: float) -> Floats:
+            bands = self._sound.bands_db[slice(*stretch)].astype(np.float32)
+            bands = bands[np.argsort(-self._active[slice(*stretch)] * (1 + self._sound.voicing[slice(*stretch)]))[:60]]
+            moved = ndimage.uniform_filter1d(bands, 3, axis=1) @ np.array(
+                [np.interp(grid + warp, log_hz, row) for row in np.eye(len(log_hz))]
+            )
+            moved -= ndimage.uniform_filter1d(moved, 15, axis=1)  # the slope belongs to the microphone
+            unit: Floats = moved / (np.linalg.norm(moved, axis=1, keepdims=True) + 1e-6)
+            return unit
+
+        fits = [(shapes(a, warp / 2) @ shapes(b, -warp / 2).T).max(axis=1).mean() for warp in warps]
+        return float(warps[np.argmax(fits)])
+
+
+def against_the_rest(likelihoods: Mapping[str, Floats], name: str, ignoring: Sequence[str] = ()) -> Floats | None:
+    """The log odds of one voice against the likeliest other."""
+    others = [scores for other, scores in likelihoods.items() if other != name and other not in ignoring]
+    return likelihoods[name] - np.max(others, axis=0) if name in likelihoods and others else None

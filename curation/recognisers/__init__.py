@@ -1,0 +1,1 @@
+"""Speech recognisers, and the stored word streams that they make."""

@@ -1,0 +1,135 @@
+"""From a name, a Hub id or a folder to a recogniser. Nothing heavy is imported until one is loaded."""
+
+import functools
+import importlib
+import importlib.util
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...metadata.errors import ChildesAlignedError, ModelError, UsageError
+from ...metadata.files import digest
+from .protocol import Recogniser
+
+_TRANSFORMERS = ("curation", ("torch", "transformers", "librosa"))
+# family: the module here that adapts it, the extra that installs it, and what that extra must have installed
+FAMILIES = {
+    "parakeet_tdt": ("parakeet", *_TRANSFORMERS),
+    "canary": ("canary", *_TRANSFORMERS),
+    "whisper": ("whisper", *_TRANSFORMERS),
+    "wav2vec2": ("wav2vec2", *_TRANSFORMERS),
+    "qwen3_asr": ("qwen3", *_TRANSFORMERS),
+    "granite_speech": ("granite", *_TRANSFORMERS),
+    "nemo": ("nemo_models", "nemo", ("nemo",)),
+    "whisperx": ("whisperx_pipeline", "whisperx", ("whisperx",)),
+}
+BUILT_IN = {
+    "parakeet": ("parakeet_tdt", "nvidia/parakeet-tdt-0.6b-v3"),
+    "canary": ("canary", "nvidia/canary-1b-v2"),
+    "whisper": ("whisper", "openai/whisper-small"),
+    "wav2vec2": ("wav2vec2", "facebook/wav2vec2-base-960h"),
+    "qwen3": ("qwen3_asr", "Qwen/Qwen3-ASR-1.7B-hf"),
+    "granite": ("granite_speech", "ibm-granite/granite-speech-3.3-2b"),
+    "whisperx": ("whisperx", "Systran/faster-whisper-large-v3"),
+    "nemo-parakeet": ("nemo", "nvidia/parakeet-tdt-0.6b-v3"),
+    "nemo-canary": ("nemo", "nvidia/canary-1b-v2"),
+}
+PAPER = ("parakeet", "canary", "whisperx", "qwen3")
+MAX_MODELS = 12
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str  # the folder of its streams
+    source: str | None = None  # a Hub id or a local path; None if only its stored streams are known
+    family: str | None = None  # None: whatever its config says
+
+    @classmethod
+    def named(cls, name: str) -> "Model":
+        """`parakeet`, `owner/name`, a folder, `nemo:...`, `whisperx:...`, or the name of stored streams."""
+        if name in BUILT_IN:
+            return cls(name, BUILT_IN[name][1], BUILT_IN[name][0])
+        family, _, source = name.partition(":") if name.startswith(("nemo:", "whisperx:")) else ("", "", name)
+        path = Path(source).expanduser()
+        is_local = path.is_file() or (path / "config.json").exists()
+        label = path.resolve().name if is_local else source
+        folder = re.sub(r"[^\w.+-]+", "--", f"{family}--{label}" if family else label).strip(".")
+        if is_local:
+            return cls(folder, str(path.resolve()), family or None)
+        return cls(folder, source, family or None) if "/" in source or family else cls(folder)
+
+    @property
+    def revision(self) -> str | None:
+        """What the weights on this machine are, if it has them. No request is made."""
+        if self.source is None:
+            return None
+        if (path := Path(self.source)).is_absolute() and path.exists():
+            files = [path] if path.is_file() else sorted(file for file in path.iterdir() if file.is_file())
+            return digest([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+        from huggingface_hub import constants
+
+        ref = Path(constants.HF_HUB_CACHE, f"models--{self.source.replace('/', '--')}", "refs", "main")
+        return ref.read_text(encoding="utf-8").strip() if ref.exists() else None
+
+    @property
+    def public_source(self) -> str | None:
+        """For a release, which may be published: no local path."""
+        return self.source and (Path(self.source).name if Path(self.source).is_absolute() else self.source)
+
+
+def models_named(names: Sequence[str] | str) -> list[Model]:
+    names = names.split(",") if isinstance(names, str) else names
+    models = list(dict.fromkeys(Model.named(n) for name in names for n in (PAPER if name == "paper" else [name])))
+    if not 0 < len(models) <= MAX_MODELS or len({model.name for model in models}) < len(models):
+        raise UsageError(f"Name from 1 to {MAX_MODELS} models, each under a name of its own.")
+    return models
+
+
+def require(models: Iterable[Model]) -> None:
+    """Report all that is missing at once, before any work starts."""
+    extras = set()
+    for model in models:
+        if model.source is None:
+            raise UsageError(
+                f"{model.name!r} has no stored streams, and is not a Hub id, a model's folder or one of: "
+                f"{', '.join(BUILT_IN)}."
+            )
+        _, extra, needs = FAMILIES[model.family or "whisper"]
+        if not all(map(importlib.util.find_spec, needs)):
+            extras.add(extra)
+    if extras:
+        raise ModelError(
+            f'These models need more packages. In the checkout, run: pip install ".[{",".join(sorted(extras))}]"'
+        )
+
+
+def family_of(model: Model) -> str:
+    if model.family:
+        return model.family
+    from transformers.utils import cached_file
+
+    family = json.loads(Path(cached_file(model.source, "config.json")).read_text(encoding="utf-8")).get("model_type")
+    if family not in FAMILIES:
+        raise ModelError(f"{model.source} is a {family} model. The supported families are: {', '.join(FAMILIES)}.")
+    return str(family)
+
+
+def load(model: Model) -> Recogniser:
+    """Kept for the life of the process, so that a worker loads each model once. So is a failure."""
+    loaded = _load(model, model.revision if model.source and Path(model.source).is_absolute() else None)
+    if isinstance(loaded, ChildesAlignedError):
+        raise loaded
+    return loaded
+
+
+@functools.lru_cache(maxsize=MAX_MODELS)
+def _load(model: Model, revision: str | None) -> Recogniser | ChildesAlignedError:
+    require([model])
+    try:
+        module = importlib.import_module(f"{__package__}.{FAMILIES[family_of(model)][0]}")
+        recogniser: Recogniser = module.load(model.source)
+    except (OSError, ValueError, RuntimeError, ImportError) as error:
+        return ModelError(f"The model {model.source} could not be loaded: {error}")
+    return recogniser

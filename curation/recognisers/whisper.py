@@ -1,0 +1,35 @@
+"""Whisper. Its words are aligned by CTC afterwards, as WhisperX does."""
+
+from collections.abc import Sequence
+
+import torch
+from transformers import AutoModelForSpeechSeq2Seq, AutoProcessor
+
+from ...builder.audio.decoder import Floats
+from ...metadata.records import SAMPLE_RATE
+from . import machine
+from .protocol import Guess, token_limit, untimed
+
+
+class Whisper:
+    window_ms = 30_000
+
+    def __init__(self, source: str) -> None:
+        self.batch_size = machine.batch_size(8)
+        self._processor = AutoProcessor.from_pretrained(source)
+        self._model = machine.pretrained(AutoModelForSpeechSeq2Seq, source)
+        config = self._model.generation_config
+        config.max_length = None
+        self._prompt = {"language": "en", "task": "transcribe"} if getattr(config, "is_multilingual", False) else {}
+
+    @torch.inference_mode()
+    def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:
+        inputs = self._processor(
+            list(audio), sampling_rate=SAMPLE_RATE, return_tensors="pt", return_attention_mask=True
+        )
+        inputs = inputs.to(self._model.device, dtype=self._model.dtype)
+        tokens = self._model.generate(**inputs, **self._prompt, max_new_tokens=min(token_limit(audio), 440))
+        return untimed(self._processor.batch_decode(tokens, skip_special_tokens=True))
+
+
+load = Whisper

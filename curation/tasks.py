@@ -1,0 +1,61 @@
+"""The recordings that `transcribe` and `curate` have to work on."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ..builder.media import MediaRoot
+from ..metadata.chat import read_chat, recording_id_of
+from ..metadata.columns import TABLE_SUFFIXES
+from ..metadata.errors import InputError, UsageError
+from ..metadata.files import StrPath, digest
+from ..metadata.records import LeftOut, Transcript
+from ..metadata.sources import Source, absolute, find_sources
+from ..metadata.tables import TableOptions, read_transcript_table
+from .pipeline import failure, media_of, not_english
+
+
+class Task(NamedTuple):
+    recording_id: str
+    media: Path
+    source: Source | Transcript  # a CHAT file is read again by the worker, so that thousands need not be held
+    key: str  # of the transcript's content and the media's size and date
+
+    @property
+    def transcript(self) -> Transcript:
+        return self.source if isinstance(self.source, Transcript) else read_chat(self.source)
+
+
+class Plan(NamedTuple):
+    tasks: list[Task]  # longest first
+    skipped: list[LeftOut]
+    children: dict[str, str]  # those that a table names
+
+
+def plan_tasks(transcripts: StrPath, media_root: StrPath, table: TableOptions | None) -> Plan:
+    root, plan = MediaRoot(media_root), Plan([], [], {})
+    for source, transcript in _transcripts(Path(transcripts), table or TableOptions(), plan):
+        if isinstance(found := not_english(transcript) or media_of(transcript, root), LeftOut):
+            plan.skipped.append(found)
+        else:
+            stat = found.stat()
+            key = digest(transcript, found.name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+            plan.tasks.append(Task(transcript.place.recording_id, found, source, key))
+    plan.tasks.sort(key=lambda task: (-task.media.stat().st_size, task.recording_id))
+    return plan
+
+
+def _transcripts(root: Path, options: TableOptions, plan: Plan) -> Iterator[tuple[Source | Transcript, Transcript]]:
+    sources = find_sources(root, (".cha", *TABLE_SUFFIXES))
+    if not sources:
+        raise UsageError(f"{root} holds no transcript (.cha) and no table ({', '.join(TABLE_SUFFIXES)}).")
+    for source in [item for item in sources if item.suffix == ".cha"] or sources:
+        try:
+            if source.suffix == ".cha":
+                yield source._replace(path=absolute(source.path)), read_chat(source)
+            else:
+                transcripts, children = read_transcript_table(source, options)
+                plan.children.update(children)
+                yield from ((transcript, transcript) for transcript in transcripts)
+        except InputError as error:
+            plan.skipped.append(failure(recording_id_of(source), error))
