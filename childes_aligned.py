@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from childes_aligned.curation.configs import ClipSettings as ClipSettings
     from childes_aligned.curation.curating import curate as curate
     from childes_aligned.curation.demo import demo as demo
+    from childes_aligned.curation.hub.pushing import push as push
     from childes_aligned.curation.importing import import_release as import_release
     from childes_aligned.curation.joint.settings import JointSettings as JointSettings
     from childes_aligned.curation.methods import Settings as Settings
@@ -48,6 +49,7 @@ _MODULES = {
     "curation.configs": ("ClipSettings",),
     "curation.curating": ("curate",),
     "curation.demo": ("demo",),
+    "curation.hub.pushing": ("push",),
     "curation.importing": ("import_release",),
     "curation.joint.settings": ("JointSettings",),
     "curation.methods": ("Settings",),

@@ -3,7 +3,7 @@
     python -m benchmarks.spliced OUT READERS CHAT [--seed N] [--count N]
 
 READERS holds `transcripts` and `media` of real children reading, with correct bullets. CHAT holds conversations, whose
-text is spoken by Piper's voices. The true times are where each energy-trimmed utterance was placed.
+text is spoken by Piper's voices. The true times are where the speech of each utterance was placed.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from scipy import signal
+from scipy import ndimage, signal
 
 from benchmarks.voices import RATE, say, trim
 from childes_aligned.builder.audio.recording import Recording
@@ -34,6 +34,7 @@ class Turn:
     text: str
     audio: np.ndarray | None  # None: never spoken
     gap_s: float
+    real: bool = False
 
 
 def readers(folder: Path) -> list[tuple[str, list[tuple[str, np.ndarray]]]]:
@@ -45,6 +46,15 @@ def readers(folder: Path) -> list[tuple[str, list[tuple[str, np.ndarray]]]]:
             lines = [(line.text, trim(recording.read(line.bullet))) for line in transcript.utterances]
         children.setdefault(source.folders[-1], (transcript.speakers["CHI"].age, []))[1].extend(lines)
     return sorted(children.values(), key=lambda child: age_in_months(child[0]))
+
+
+def speech_in(audio: np.ndarray) -> tuple[int, int]:
+    """The samples from the first sustained sound to the last, leaving out clicks and breath at either end."""
+    level = 10 * np.log10(np.square(audio[: len(audio) // 160 * 160]).reshape(-1, 160).mean(axis=1) + 1e-12)
+    level = ndimage.median_filter(level, 9)
+    loud = level > level.max() - 22
+    runs = [run for (run,) in ndimage.find_objects(ndimage.label(loud)[0]) if level[run].max() > level.max() - 15]
+    return 160 * runs[0].start, 160 * runs[-1].stop
 
 
 def spoken(text: str, voice: tuple[str, float], random: np.random.Generator) -> np.ndarray | None:
@@ -110,16 +120,16 @@ def voices(children: list, random: np.random.Generator) -> tuple[str, list[Turn]
     while left["CHI"]:
         code = ["CHI", "SIS", "BRO", "MOT", None][random.choice(5, p=[0.46, 0.18, 0.14, 0.16, 0.06])]
         if left.get(code):
-            turns.append(Turn(code, *left[code].pop(), min(8, random.lognormal(-0.6, 1.0))))
+            turns.append(Turn(code, *left[code].pop(), min(8, random.lognormal(-0.6, 1.0)), code != "MOT"))
     return chosen[0][0], turns
 
 
 def elicited(children: list, random: np.random.Generator, order: str) -> tuple[str, list[Turn]]:
-    age, lines = children[random.integers(len(children))]
+    age, lines = children[int(len(children) * random.random() ** 2)]  # mostly the young, who are heard worst
     adult, turns = ADULTS[random.choice([0, 0, 1, 2, 4])], []
     for text, audio in lines:
         child = Turn(
-            "CHI", text, with_pause(audio, random) if random.random() < 0.35 else audio, random.uniform(0.2, 1.5)
+            "CHI", text, with_pause(audio, random) if random.random() < 0.35 else audio, random.uniform(0.2, 1.5), True
         )
         echo = [Turn(None, "", spoken(text, adult, random), random.uniform(0.25, 1.5))] * (random.random() < 0.9)
         turns += [*echo, child] if order == "before" else [child, *echo]
@@ -141,7 +151,11 @@ def in_a_room(audio: np.ndarray, chatter: np.ndarray, random: np.random.Generato
     audio = audio + noise * 0.05 * 10 ** (-random.uniform(8, 30) / 20)
     for at in random.integers(0, len(audio) - 5 * RATE, len(audio) // (12 * RATE)):
         length, kind = int(random.uniform(0.1, 2.5) * RATE), random.random()
-        if kind < 0.5:  # a knock or a rustle
+        if kind < 0.25:  # rain or a machine
+            band = signal.butter(1, np.sort(random.uniform(60, 5000, 2)), "band", fs=RATE)
+            sound = signal.lfilter(*band, random.normal(size=5 * RATE))
+            sound *= np.interp(np.arange(5 * RATE), np.linspace(0, 5 * RATE, 6), random.uniform(0.4, 1, 6))
+        elif kind < 0.55:  # a knock or a rustle
             sound = signal.lfilter([1], [1, -random.uniform(-0.5, 0.95)], random.normal(size=length))
             sound *= np.exp(-np.arange(length) / (length * random.uniform(0.1, 1)))
         elif kind < 0.7:  # a squeak or a cry
@@ -177,15 +191,16 @@ def write(
     out: Path, name: str, age: str, turns: list[Turn], fault: str, chatter: np.ndarray, random: np.random.Generator
 ) -> list[list]:
     audio, end, lines, spans, rows = np.zeros(900 * RATE), random.uniform(1, 6), [], [], []
-    gains = {turn.speaker: random.uniform(-5, 3) for turn in turns}
+    gains = {turn.speaker: random.uniform(-9 if turn.speaker == "CHI" else -4, 3) for turn in turns}
     for turn in turns:
         span = None
         if turn.audio is not None and (turn.speaker is None or random.random() > 0.025):
             start = int(max(0, end + turn.gap_s) * RATE)
             gain = 0.05 * 10 ** ((gains[turn.speaker] + random.uniform(-4, 4)) / 20) / turn.audio.std()
             audio[start : start + len(turn.audio)] += gain * turn.audio
-            span = (start // 16, (start + len(turn.audio)) // 16)
-            end = max(end, span[1] / 1000)
+            first, last = speech_in(turn.audio) if turn.real else (0, len(turn.audio))
+            span = ((start + first) // 16, (start + last) // 16)
+            end = max(end, (start + len(turn.audio)) / RATE)
         words = len([word for word in spoken_words(turn.text) if word != "xxx"])
         rows.append(
             [name, len(lines) if turn.speaker else -1, turn.speaker or "untranscribed", words, *(span or ("", ""))]
@@ -228,7 +243,7 @@ def main() -> None:
         }
         for corpus, (age, turns) in made.items():
             fault = FAULTS[(number + len(corpus) // 2) % len(FAULTS)]
-            name = f"childes/Eng-NA/{corpus}/K{number:02}/k{number:02}_{fault}"
+            name = f"childes/Eng-NA/{corpus}/S{arguments.seed}K{number:02}/k{number:02}_{fault}"
             rows += write(arguments.out, name, age, turns, fault, chatter, random)
     with (arguments.out / "truth.tsv").open("w", newline="") as file:
         csv.writer(file, delimiter="\t").writerows(rows)

@@ -116,7 +116,7 @@ class Export:
         self.parts, self._staged, self._done = (folder / WORK / name for name in ("parts", "staged-shards", "done"))
 
     def cut(
-        self, clips: pa.Table, media: Sequence[Media], skip_missing: bool, jobs: Jobs
+        self, clips: pa.Table, media: Sequence[Media], skip_missing: bool | None, jobs: Jobs
     ) -> tuple[Written, list[Media]]:
         known = {item.recording_id: item for item in media}
         while True:

@@ -8,7 +8,7 @@ from ..metadata.errors import ReleaseError
 from ..metadata.files import StrPath
 from ..metadata.release import FILES, Release
 
-_REPO_ID = re.compile(r"\w[\w.-]*/[\w.-]+")
+REPO_ID = re.compile(r"\w[\w.-]*/[\w.-]+")
 
 
 def open_release(release: StrPath | Release, revision: str | None = None, token: str | None = None) -> Release:
@@ -21,7 +21,7 @@ def fetch(source: StrPath, names: Sequence[str], revision: str | None, token: st
     folder = Path(source).expanduser()
     if folder.exists():
         return folder
-    if not isinstance(source, str) or not _REPO_ID.fullmatch(source):
+    if not isinstance(source, str) or not REPO_ID.fullmatch(source):
         raise ReleaseError(f"{source} does not exist. Give a release's folder, or a Hub repository as owner/name.")
     from huggingface_hub import snapshot_download  # slow to import, and a folder does not need it
 

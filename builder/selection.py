@@ -79,15 +79,19 @@ def table_digest(table: pa.Table) -> str:
     )
 
 
-def with_usable_media(clips: pa.Table, media: Sequence[Media], skip_missing: bool) -> pa.Table:
-    """Refuse media that are missing or faulty or, if asked to, go on without them and say so."""
+def with_usable_media(clips: pa.Table, media: Sequence[Media], skip_missing: bool | None) -> pa.Table:
+    """Refuse media that are missing or faulty or, if asked to, go on without them and say so. None: no such option."""
     faulty = sorted((item for item in media if not item.usable), key=lambda item: item.status == "missing")
     if not faulty:
         return clips
     kept = clips.filter(~pc.field("recording_id").isin([item.recording_id for item in faulty]))
     lines = listing([str(item) for item in faulty])
     if not skip_missing or not len(kept):
-        advice = "\nTo go on with the others, pass skip_missing=True (--skip-missing)." if len(kept) else ""
+        advice = (
+            "\nTo go on with the others, pass skip_missing=True (--skip-missing)."
+            if len(kept) and skip_missing is False
+            else ""
+        )
         raise MediaError(
             f"{len(faulty)} of {len(media)} recordings have no usable media; `childes-aligned check` lists them all:"
             f"{lines}{advice}",

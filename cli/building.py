@@ -22,7 +22,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--config", dest="configs", type=options.names, metavar="A,B", help="default: all")
     parser.add_argument("--format", help="arrow (the default), parquet, wav, nemo, lhotse or webdataset")
     parser.add_argument("--sampling-rate", type=int, metavar="HZ", help="default: 16000")
-    parser.add_argument("--shard-hours", type=float, metavar="H", help="the mean audio in a shard (default: 8)")
+    options.add_shard_hours(parser)
     options.add_skip_missing(parser)
     options.add_workers(parser)
     options.add_filters(parser)

@@ -63,6 +63,10 @@ def workers(arguments: Arguments) -> "api.Workers":
     return api.Workers(**given(arguments, "jobs", "ray", "shard", "finish"))
 
 
+def add_shard_hours(parser: Parser) -> None:
+    parser.add_argument("--shard-hours", type=float, metavar="H", help="the mean audio in a shard (default: 8)")
+
+
 def add_edits(parser: Parser) -> None:
     parser.add_argument("--edits", metavar="FILE", help="corrections saved from the page that `report` serves")
 

@@ -16,6 +16,9 @@ def _schema(required: dict[str, pa.DataType], optional: dict[str, pa.DataType]) 
 _TEXT, _MS, _INDEX = pa.string(), pa.int64(), pa.int32()
 _SPAN = {"start_ms": _MS, "end_ms": _MS}
 
+# Further columns of the clips that `keywords` and `locate` make.
+KEYWORD_COLUMNS = {"label": _TEXT, "word_check": _TEXT, "source_clip": _TEXT, "match": _TEXT, "score": pa.float32()}
+
 SCHEMAS = {
     "recordings": _schema(
         {"recording_id": _TEXT, "corpus": _TEXT, "path": _TEXT},

@@ -19,7 +19,7 @@ from .evidence import Evidence
 from .script import WILDCARD, Line, lines_of, search_windows
 from .search import Found, search
 from .settings import JointSettings
-from .voices import NOISE, STRANGER, Stretch, Voices, against_the_rest
+from .voices import ECHO, NOISE, STRANGER, Stretch, Voices
 
 VERIFIED_MS = 500
 NO_FIT = "transcript does not fit the audio"
@@ -75,9 +75,10 @@ class Decoder:
         self.evidence = Evidence(sound, streams, letters, settings)
         self._windows = search_windows(lines, streams, self.evidence.frames)
         self._voices = Voices(self.evidence)
-        self._likelihoods: dict[str, Floats] = {}
         self._odds = self._voices.expected(transcript.speakers)
+        self._voice_scores = {code: self._weighted(odds, None) for code, odds in self._odds.items()}
         self._bullets = BulletModel()
+        self._strangers: list[Stretch] = []
         self.placed: list[Placed] = []
 
     def run(self, second_opinion: SecondOpinion | None = None) -> Decision:
@@ -93,7 +94,7 @@ class Decoder:
         """In sections, each with some lines around it, so that memory does not grow with the recording."""
         for first in range(0, len(self.lines), _SECTION_LINES):
             section = slice(max(0, first - _CONTEXT_LINES), first + _SECTION_LINES + _CONTEXT_LINES)
-            steps = self.evidence.steps(self.lines[section], self._windows[section], self._odds, self._bullets)
+            steps = self.evidence.steps(self.lines[section], self._windows[section], self._voice_scores, self._bullets)
             results = search(steps, EXACT_MS // FRAME_MS)[first - section.start :]
             for line, found in zip(self.lines[first : first + _SECTION_LINES], results, strict=False):
                 if found:
@@ -104,20 +105,29 @@ class Decoder:
     def _learn(self, first: bool) -> None:
         taken = self._mask([(p.found.start - 3, p.found.end + 8) for p in self.placed])
         own = {p.line.number: (p.found.start, p.found.end) for p in self.placed if p.confidence >= _SURE}
-        strangers: list[Stretch] = []
         if first:
             for line, child, other in self._echoes():
                 own[line.number] = child
-                strangers.append(other)
+                self._strangers.append(other)
         sure = [(line, *own[line.number]) for line in self.lines if line.number in own]
         self._bullets = BulletModel(sure)
         speakers = dict.fromkeys(line.speaker for line, _, _ in sure)
         examples = {code: self._mask([(a, b) for line, a, b in sure if line.speaker == code]) for code in speakers}
         heard = self.evidence.heard
-        examples[STRANGER] = self._mask(strangers) if strangers else heard & ~taken
+        if self._strangers:
+            examples[ECHO] = self._mask(self._strangers) | (heard & ~taken & (not first))
+        else:
+            examples[STRANGER] = heard & ~taken
         examples[NOISE] = ~ndimage.binary_dilation(heard, iterations=8) & ~taken
-        self._likelihoods = self._voices.learn(examples)
-        self._odds |= {c: odds for c in speakers if (odds := against_the_rest(self._likelihoods, c)) is not None}
+        self._voices.learn(examples)
+        self._odds |= {c: odds for c in speakers if (odds := self._voices.scores(c)) is not None}
+        self._voice_scores = {c: self._weighted(odds, self._voices.echo_scores(c)) for c, odds in self._odds.items()}
+
+    def _weighted(self, odds: Floats, echo: Floats | None) -> Floats:
+        """Transcribed speakers claim their frames with their own lines. Only the voice keeps a line off its echo."""
+        settings = self.settings
+        scores = settings.voice_weight * np.clip(odds, -settings.voice_cost_limit, settings.voice_bonus_limit)
+        return scores if echo is None else scores + settings.echo_weight * np.maximum(echo, -settings.voice_cost_limit)
 
     def _echoes(self) -> Iterator[tuple[Line, Stretch, Stretch]]:
         """A child's lines that someone outside the transcript also says: the child's saying, and the other."""
@@ -188,7 +198,7 @@ class Decoder:
     def _other_voices(self) -> Iterator[Span]:
         """Speech that is not in a target child's voice, whether the transcript has it or not."""
         evidence, targets = self.evidence, self.transcript.targets
-        odds = [o for code in targets if (o := against_the_rest(self._likelihoods, code, [NOISE])) is not None]
+        odds = [o for code in targets if (o := self._voices.odds(code, [NOISE])) is not None]
         child = np.max(odds, axis=0) if odds else np.zeros(evidence.frames)
         own = self._mask([(p.found.start - 2, p.found.end + 4) for p in self.placed if p.line.speaker in targets])
         speech = (evidence.active > 0.4) & (evidence.heard | (evidence.sound.voicing > 0.5))

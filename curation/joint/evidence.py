@@ -102,8 +102,7 @@ class Evidence:
         scores += settings.sound_bonus * active - settings.silence_cost * (1 - active)
         scores[:, [word == WILDCARD for word in line.words]] -= settings.wildcard_cost
         if voice is not None:
-            limited = np.clip(voice[low:high, None], -settings.voice_cost_limit, settings.voice_bonus_limit)
-            scores += settings.voice_weight * limited * active
+            scores += voice[low:high, None] * active
         return scores
 
     def _letter_scores(self, low: int, high: int) -> Floats:
@@ -123,7 +122,12 @@ class Evidence:
             spelt = [BLANK] * _WILDCARD_FRAMES[0] if word == WILDCARD else spelling(word) or [BLANK] * len(word)
             usual = self.settings.frames_per_word + self.settings.frames_per_letter * len(spelt)
             longest.append(_WILDCARD_FRAMES[1] if word == WILDCARD else usual)
-            count = max(len(spelt), _LEAST_WORD_FRAMES, -(-_LEAST_LINE_FRAMES // len(line.words)))
+            count = max(
+                round(len(spelt) * self.settings.least_frames_per_letter),
+                len(spelt),
+                _LEAST_WORD_FRAMES,
+                -(-_LEAST_LINE_FRAMES // len(line.words)),
+            )
             symbols += [*(spelt[i * len(spelt) // count] for i in range(count)), PAUSE]
             words += [n] * (count + 1)
         return np.array(symbols[:-1]), np.array(words[:-1]), np.array(longest)

@@ -9,17 +9,20 @@ class JointSettings:
     snr_db: float = 7.0
     tail_db: float = 22.0  # this far below what came just before, it is the room's echo
     faint_db: float = 20.0  # this far below the recording's speech, it is background
+    unvoiced_discount: float = 0.6
     # Evidence at each frame
     sound_bonus: float = 0.4
     silence_cost: float = 0.6
     stream_weight: float = 1.0
     mismatch_cost: float = 0.2
     letter_weight: float = 1.0
-    voice_weight: float = 0.5
+    voice_weight: float = 0.35
+    echo_weight: float = 1.4
     voice_bonus_limit: float = 0.6
-    voice_cost_limit: float = 3.0
+    voice_cost_limit: float = 4.0
     wildcard_cost: float = 0.1
     # The shape of a line
+    least_frames_per_letter: float = 1.3
     frames_per_word: int = 14  # beyond these two, a word pays stretch_cost
     frames_per_letter: int = 5
     stretch_cost: float = 0.6

@@ -13,12 +13,14 @@ from .acoustics import band_centres_hz
 from .evidence import Evidence
 from .script import Line
 
-STRANGER, NOISE = "*stranger", "*noise"  # no speaker code has an asterisk
+ECHO, STRANGER, NOISE = "*echo", "*stranger", "*noise"  # no speaker code has an asterisk
 _CEPSTRA = 20
 _PITCHES = np.log(np.geomspace(80, 560, 16)).astype(np.float32)
 _SMOOTHING_FRAMES = 9
 _LEAST_FRAMES = 40
 _MOST_VOICES = 12
+_OWN_PERCENTILE = 4
+_CLEANINGS, _CLEARLY_ANOTHER = 3, -0.1
 _SHRINKAGE = 0.05
 _YOUNG_MONTHS, _LOWEST_CHILD_HZ = 132, 170
 
@@ -28,7 +30,7 @@ Stretch = tuple[int, int]
 class Voices:
     def __init__(self, evidence: Evidence) -> None:
         self._sound, self._active = evidence.sound, evidence.active
-        sound, weight = evidence.sound, evidence.active[:, None] ** 2
+        sound, weight = evidence.sound, (evidence.active**2 * (0.2 + evidence.sound.voicing))[:, None]
         timbre = fft.dct(sound.bands_db.astype(np.float32), norm="ortho")[:, 1 : _CEPSTRA + 1] / 10
         pitch = np.exp(-(((sound.log_pitch[:, None] - _PITCHES) / 0.13) ** 2)) * sound.voicing[:, None]
         features = np.hstack([timbre, 3 * pitch, sound.level_db[:, None] / 20])
@@ -36,6 +38,8 @@ class Voices:
         ndimage.uniform_filter1d(features, _SMOOTHING_FRAMES, axis=0, output=features)
         features /= ndimage.uniform_filter1d(weight, _SMOOTHING_FRAMES, axis=0) + 1e-6
         self._features: Floats = features
+        self._masks: dict[str, NDArray[np.bool_]] = {}
+        self._likelihoods: dict[str, Floats] = {}
 
     def expected(self, speakers: Mapping[str, Speaker]) -> dict[str, Floats]:
         """Before anything is learnt: a young child does not speak at a man's pitch."""
@@ -43,12 +47,42 @@ class Voices:
         scores = -2 * ndimage.median_filter(too_low.astype(np.float32), 5)
         return {c: scores for c, s in speakers.items() if s.is_target and (age_in_months(s.age) or 0) < _YOUNG_MONTHS}
 
-    def learn(self, examples: Mapping[str, NDArray[np.bool_]]) -> dict[str, Floats]:
-        """Each voice's log likelihood at each frame: Gaussians that share a covariance, so few frames are enough."""
-        frames = {name: np.flatnonzero(mask & (self._active > 0.5)) for name, mask in examples.items()}
-        names = sorted((n for n in frames if len(frames[n]) >= _LEAST_FRAMES), key=lambda n: -len(frames[n]))[
-            :_MOST_VOICES
-        ]
+    def learn(self, examples: Mapping[str, NDArray[np.bool_]]) -> None:
+        """Fit a Gaussian to each voice. They share a covariance, so a few seconds of each are enough.
+
+        Some examples are wrong, so bursts of sound that are clearly another voice are dropped, and it is fitted again.
+        """
+        self._masks = {name: mask & (self._active > 0.5) for name, mask in examples.items()}
+        self._likelihoods = self._fit(self._masks)
+        for _ in range(_CLEANINGS if self._likelihoods else 0):
+            for name, mask in self._masks.items():
+                if (odds := self.odds(name)) is not None:
+                    bursts, count = ndimage.label(mask)
+                    means = np.bincount(bursts, odds, count + 1) / np.maximum(np.bincount(bursts), 1)
+                    self._masks[name] = mask & (means[bursts] > _CLEARLY_ANOTHER)
+            self._likelihoods = self._fit(self._masks) or self._likelihoods
+
+    def odds(self, name: str, ignoring: Sequence[str] = ()) -> Floats | None:
+        """The log odds of one voice against the likeliest other, at each frame."""
+        others = [scores for other, scores in self._likelihoods.items() if other != name and other not in ignoring]
+        return self._likelihoods[name] - np.max(others, axis=0) if name in self._likelihoods and others else None
+
+    def scores(self, name: str) -> Floats | None:
+        """Odds that count against a voice only beyond what its own speech reaches, so like voices do no harm."""
+        if (odds := self.odds(name)) is None or not self._masks[name].any():
+            return None
+        usual = max(0.0, -float(np.percentile(odds[self._masks[name]], _OWN_PERCENTILE)))
+        return (np.maximum(odds, 0) + np.minimum(odds + usual, 0)).astype(np.float32)
+
+    def echo_scores(self, name: str) -> Floats | None:
+        """Negative where the voice is rather that of the one who says the same words."""
+        if name not in self._likelihoods or ECHO not in self._likelihoods:
+            return None
+        return np.minimum(self._likelihoods[name] - self._likelihoods[ECHO], 0)
+
+    def _fit(self, masks: Mapping[str, NDArray[np.bool_]]) -> dict[str, Floats]:
+        frames = {name: found for name, mask in masks.items() if len(found := np.flatnonzero(mask)) >= _LEAST_FRAMES}
+        names = sorted(frames, key=lambda name: -len(frames[name]))[:_MOST_VOICES]
         if len(names) < 2:
             return {}
         samples = [self._features[frames[name][:: 1 + len(frames[name]) // 20_000]].astype(float) for name in names]
@@ -122,9 +156,3 @@ class Voices:
 
         fits = [(shapes(a, warp / 2) @ shapes(b, -warp / 2).T).max(axis=1).mean() for warp in warps]
         return float(warps[np.argmax(fits)])
-
-
-def against_the_rest(likelihoods: Mapping[str, Floats], name: str, ignoring: Sequence[str] = ()) -> Floats | None:
-    """The log odds of one voice against the likeliest other."""
-    others = [scores for other, scores in likelihoods.items() if other != name and other not in ignoring]
-    return likelihoods[name] - np.max(others, axis=0) if name in likelihoods and others else None

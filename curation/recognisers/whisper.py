@@ -19,7 +19,6 @@ class Whisper:
         self._processor = AutoProcessor.from_pretrained(source)
         self._model = machine.pretrained(AutoModelForSpeechSeq2Seq, source)
         config = self._model.generation_config
-        config.max_length = None
         self._prompt = {"language": "en", "task": "transcribe"} if getattr(config, "is_multilingual", False) else {}
 
     @torch.inference_mode()
@@ -28,8 +27,10 @@ class Whisper:
             list(audio), sampling_rate=SAMPLE_RATE, return_tensors="pt", return_attention_mask=True
         )
         inputs = inputs.to(self._model.device, dtype=self._model.dtype)
-        tokens = self._model.generate(**inputs, **self._prompt, max_new_tokens=min(token_limit(audio), 440))
-        return untimed(self._processor.batch_decode(tokens, skip_special_tokens=True))
+        tokens = self._model.generate(**inputs, **self._prompt, max_length=min(token_limit(audio), 440))
+        return untimed(
+            self._processor.batch_decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        )
 
 
 load = Whisper

@@ -1,0 +1,109 @@
+"""Filling `dataset_card.md` from a release's own figures."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from string import Template
+from urllib.parse import quote
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...builder.rows import public_columns
+from ...builder.selection import hours, of_configs
+from ...builder.shards import DataFiles, card_text, configs_header
+from ...metadata.ages import AGE_BANDS, age_band
+from ...metadata.records import SPLITS
+from ...metadata.release import Release
+from ..summary import dropped
+
+_TEMPLATE = Path(__file__).parents[2] / "dataset_card.md"
+_GATE = (
+    "This dataset is derived from recordings of children in TalkBank. Access is for non-commercial research under "
+    "TalkBank's Ground Rules. You must cite each corpus that you use, and must not redistribute the data, upload them "
+    "to services that keep them, or try to identify anyone in them."
+)
+_METHODS = {
+    "joint": "Each line was timed by the joint decoder of childes-aligned, and lines of low confidence were dropped.",
+    "beacon": "Each line was timed by childes-aligned's reconstruction of BEACON (Zheng et al., arXiv:2607.03670).",
+    "bullets": "The times are the transcripts' own bullets, which are often wrong.",
+    "table": "The times and text were imported unchanged from a timestamps table. Credit its authors too.",
+    "keywords": "Each clip is a window on an utterance that holds a keyword.",
+    "locate": "The times were found by matching existing clips against the recordings.",
+}
+
+
+def as_text(value: object) -> str:
+    """Whatever a release holds stays text: not markup, a link or a new table cell."""
+    return re.sub(r"[^\w ,;/+-]|_", lambda match: f"&#{ord(match[0])};", " ".join(str(value).split()))
+
+
+def fill_card(
+    release: Release, repo: str, tag: str, files: DataFiles, with_audio: bool, withheld: Sequence[str]
+) -> str:
+    clips, info = release.clips, release.info
+    bands = pa.array([age_band(age) for age in clips["age_months"].to_pylist()], pa.string())
+    clips = clips.append_column("band", bands)
+    corpora = sorted(pc.unique(clips["corpus"]).to_pylist())
+    models = info.get("models")
+    fields = {
+        "repo": repo,
+        "tag": tag,
+        "config": release.configs[0],
+        "kind": "holds 16 kHz FLAC audio, times and text" if with_audio else "holds times and text, and no audio",
+        "stock": "the audio too" if with_audio else "only the times and text",
+        "by_split": _breakdown(clips, release.configs, "split", SPLITS),
+        "by_corpus": _breakdown(clips, release.configs, "corpus", corpora),
+        "by_age": _breakdown(clips, release.configs, "band", AGE_BANDS),
+        "features": _table(
+            ["Column", "Type"],
+            [["audio", "Audio"]] * with_audio + [[f.name, f.type] for f in public_columns(release.clips).schema],
+        ),
+        "method": _METHODS.get(str(info.get("method")), f"The method is {as_text(info.get('method'))}."),
+        "models": ", ".join(map(as_text, models)) if isinstance(models, dict) and models else "none",
+        "asr_check": "were not" if not info.get("asr_checked") else "were",
+        "dropped": _table(
+            ["Left out", "Count", "Reason"],
+            ([s["unit"] + s["where"], f"{s['count']:,}", s["reason"]] for s in dropped(release)),
+        ),
+        "withheld": f"{', '.join(map(as_text, withheld))}: times only, with no audio, no text and no `asr` clips."
+        if withheld
+        else "None.",
+        "citations": "\n".join(_citation(release, corpus) for corpus in corpora),
+    }
+    header = {
+        "license": "cc-by-nc-sa-3.0",
+        "task_categories": ["automatic-speech-recognition"],
+        "tags": ["child-speech", "childes", "talkbank"],
+        "extra_gated_prompt": _GATE,
+        "extra_gated_fields": {"Affiliation": "text", "I will follow TalkBank's Ground Rules": "checkbox"},
+        "configs": configs_header(files),
+    }
+    return card_text(header, Template(_TEMPLATE.read_text(encoding="utf-8")).substitute(fields))
+
+
+def _breakdown(clips: pa.Table, configs: Sequence[str], column: str, values: Sequence[str]) -> str:
+    rows = [
+        [config, value, f"{len(part):,}", f"{hours(part):.2f}", pc.count_distinct(part["child_id"]).as_py()]
+        for config in configs
+        for own in [of_configs(clips, [config])]
+        for value in values
+        if len(part := own.filter(pc.field(column) == value))
+    ]
+    return _table(["Config", {"band": "Age in years"}.get(column, column.title()), "Clips", "Hours", "Children"], rows)
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    cells = [[str(c) if re.fullmatch(r"[\d.,]+|[a-z]+(_[a-z]+)*", str(c)) else as_text(c) for c in row] for row in rows]
+    return (
+        "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *cells)) if cells else "Nothing."
+    )
+
+
+def _citation(release: Release, corpus: str) -> str:
+    place = next((place for place in release.places.values() if place.corpus == corpus), None)
+    if place is None or not place.collection:
+        return f"- {as_text(corpus)}: find its page in the [index of corpora](https://talkbank.org/childes/access/)"
+    bank = "phon" if place.recording_id.lower().startswith("phon") else "childes"
+    page = f"https://talkbank.org/{bank}/access/{quote(place.collection, safe='')}/{quote(corpus, safe='')}.html"
+    return f"- [{as_text(corpus)}]({page})"

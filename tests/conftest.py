@@ -1,0 +1,57 @@
+import os
+import shutil
+import warnings
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("TQDM_DISABLE", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+from childes_aligned import ChildesAlignedWarning, import_release
+from childes_aligned.curation.demo import SAMPLE
+from tests.making import SHARED, corpus
+
+settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def own_caches(tmp_path_factory, monkeypatch):
+    import datasets
+
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("CHILDES_ALIGNED_CACHE", str(folder))
+    monkeypatch.setenv("HF_DATASETS_CACHE", str(folder / "datasets"))
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", folder / "datasets")
+    monkeypatch.setattr(datasets.config, "HF_UPDATE_DOWNLOAD_COUNTS", False)
+    monkeypatch.setenv("HF_UPDATE_DOWNLOAD_COUNTS", "0")
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.exists():
+        pytest.skip("the evaluation data are not beside the checkout")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def made_once(tmp_path_factory):
+    folder = corpus(tmp_path_factory.mktemp("corpus"))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ChildesAlignedWarning)
+        import_release(
+            folder / "transcripts", folder / "release", media_root=folder / "media", configs=["general", "asr"]
+        )
+    return folder
+
+
+@pytest.fixture
+def made(made_once, tmp_path):
+    """Six children's `transcripts`, `media` in every format, and their `release`, free to be changed."""
+    return shutil.copytree(made_once, tmp_path / "made")
+
+
+@pytest.fixture
+def sample(tmp_path):
+    return shutil.copytree(SAMPLE, tmp_path / "sample")
