@@ -102,7 +102,7 @@ def tune(material: Material, settings: JointSettings) -> None:
             start = value = getattr(settings, name)
             while (
                 loss := material.loss(trial := replace(settings, **{name: type(value)(round(value * factor, 2))}))
-            ) < best - 0.001:
+            ) < best - 0.002:
                 best, settings, value = loss, trial, getattr(trial, name)
                 print(f"{name}={value}: {best:.4f}", flush=True)
             if value != start:

@@ -18,6 +18,8 @@ BANDS = 40
 _WINDOW, _FFT = 2 * FRAME_SAMPLES, 1024
 _BLOCK_FRAMES, _CONTEXT_FRAMES = 500, 150  # the noise floor is measured for each block, with this much around it
 _PITCH_HZ = (70, 620)
+_STEADY_FRAMES = 81
+_BEST_BANDS = 6
 _TAIL_FRAMES = 20
 _CONSONANT_FRAMES = 10
 
@@ -75,13 +77,16 @@ def _block(samples: Floats, own: slice) -> Acoustics:
     bands = power @ _filters() + 1e-7
     overall = np.log(bands).mean(axis=1)
     quiet = overall <= np.percentile(overall, 12)
-    floor, bands = bands[quiet].mean(axis=0), bands[own]
-    # The best quarter of the bands: an s stands out only in the highest, an m only in the lowest.
-    snr_db = np.sort(10 * np.log10(bands / floor), axis=1)[:, -BANDS // 4 :].mean(axis=1)
+    # A sound that holds its level for longer than any syllable, like rain or a machine, is part of the floor too.
+    steady = ndimage.grey_opening(ndimage.uniform_filter(bands, (7, 3)), (_STEADY_FRAMES, 1))[own]
+    rise = np.maximum(1, steady / bands[quiet].mean(axis=0))
+    floor, bands = bands[quiet].mean(axis=0) * rise, bands[own]
+    # The best few bands: an s stands out only in the highest, an m only in the lowest.
+    snr_db = np.sort(10 * np.log10(ndimage.uniform_filter1d(bands / floor, 3, axis=0)), axis=1)[:, -_BEST_BANDS:].mean(axis=1)
     clean = np.maximum(bands - floor, 0.1 * floor)
     level_db = 10 * np.log10(clean.sum(axis=1))
     shape = np.maximum(10 * np.log10(clean) - level_db[:, None], -45)
-    log_pitch, voicing = _pitch(np.maximum(power[own] - power[quiet].mean(axis=0), 0), window)
+    log_pitch, voicing = _pitch(np.maximum(power[own] - power[quiet].mean(axis=0) * (rise @ _filters().T), 0), window)
     return Acoustics(snr_db, level_db, log_pitch, voicing, shape.astype(np.float16))
 
 

@@ -106,9 +106,12 @@ class Decoder:
         taken = self._mask([(p.found.start - 3, p.found.end + 8) for p in self.placed])
         own = {p.line.number: (p.found.start, p.found.end) for p in self.placed if p.confidence >= _SURE}
         if first:
-            for line, child, other in self._echoes():
-                own[line.number] = child
-                self._strangers.append(other)
+            echoes = list(self._echoes())
+            # Where lines are echoed, one that was heard only once may well have been heard in the wrong voice.
+            echoed = {line.speaker for line, _, _ in echoes}
+            own = {number: at for number, at in own.items() if self.transcript.utterances[number].speaker not in echoed}
+            own |= {line.number: child for line, child, _ in echoes}
+            self._strangers = [other for _, _, other in echoes]
         sure = [(line, *own[line.number]) for line in self.lines if line.number in own]
         self._bullets = BulletModel(sure)
         speakers = dict.fromkeys(line.speaker for line, _, _ in sure)

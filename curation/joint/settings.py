@@ -6,7 +6,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class JointSettings:
     # What counts as sound
-    snr_db: float = 7.0
+    snr_db: float = 5.2
     tail_db: float = 22.0  # this far below what came just before, it is the room's echo
     faint_db: float = 20.0  # this far below the recording's speech, it is background
     unvoiced_discount: float = 0.6

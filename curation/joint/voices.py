@@ -104,11 +104,11 @@ class Voices:
         gaps = np.array(
             [self._mean(self._features[:, :-1], a) - self._mean(self._features[:, :-1], b) for _, a, b in echoes]
         )
-        axis = np.linalg.svd(gaps, full_matrices=False)[2][0]
-        cosines = gaps @ axis / (np.linalg.norm(gaps, axis=1) + 1e-9)
-        if np.median(abs(cosines)) < 0.5:
+        gaps /= np.linalg.norm(gaps, axis=1, keepdims=True) + 1e-9
+        cosines = gaps @ np.linalg.svd(gaps, full_matrices=False)[2][0]
+        if np.median(abs(cosines)) < 0.4:
             return None  # no two steady voices: chance repeats
-        sides = np.sign(cosines)
+        sides = np.sign(cosines + 0.4 * np.sign(cosines.sum()))  # the two tend to keep their order
         cues = np.array([self._cues(line, a, b) for line, a, b in echoes]) * sides[:, None]
         pitch, throat, slower = np.median(cues[:, :3], axis=0)
         later, bullets = cues[:, 3].mean(), cues[:, 4].sum()
@@ -131,7 +131,7 @@ class Voices:
         ]
 
     def _mean(self, values: Floats, stretch: Stretch) -> Floats:
-        mean: Floats = np.average(values[slice(*stretch)], axis=0, weights=self._active[slice(*stretch)] ** 2 + 1e-6)
+        mean: Floats = np.average(values[slice(*stretch)], axis=0, weights=self._active[slice(*stretch)] ** 2 * (0.2 + self._sound.voicing[slice(*stretch)]) + 1e-6)
         return mean
 
     def _pitch(self, stretch: Stretch) -> float:
