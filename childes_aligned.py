@@ -20,16 +20,27 @@ if TYPE_CHECKING:
     from childes_aligned.builder.loading import open_clips as open_clips
     from childes_aligned.builder.opening import open_release as open_release
     from childes_aligned.builder.selection import Filters as Filters
+    from childes_aligned.builder.verifying import verify as verify
     from childes_aligned.curation.asr_filter import AsrSettings as AsrSettings
     from childes_aligned.curation.beacon.settings import BeaconSettings as BeaconSettings
     from childes_aligned.curation.configs import ClipSettings as ClipSettings
     from childes_aligned.curation.curating import curate as curate
     from childes_aligned.curation.demo import demo as demo
+    from childes_aligned.curation.evaluation.comparing import evaluate as evaluate
+    from childes_aligned.curation.evaluation.metric import BOUNDED_WER as BOUNDED_WER
+    from childes_aligned.curation.evaluation.sweep import baselines as baselines
+    from childes_aligned.curation.evaluation.sweep import sweep as sweep
     from childes_aligned.curation.hub.pushing import push as push
     from childes_aligned.curation.importing import import_release as import_release
     from childes_aligned.curation.joint.settings import JointSettings as JointSettings
+    from childes_aligned.curation.keywords import keywords as keywords
     from childes_aligned.curation.methods import Settings as Settings
+    from childes_aligned.curation.provenance.locating import locate as locate
+    from childes_aligned.curation.report.server import report as report
     from childes_aligned.curation.summary import summary as summary
+    from childes_aligned.curation.training.collators import collator_for as collator_for
+    from childes_aligned.curation.training.finetuning import TrainingSettings as TrainingSettings
+    from childes_aligned.curation.training.finetuning import finetune as finetune
     from childes_aligned.curation.transcription import transcribe as transcribe
     from childes_aligned.metadata.errors import ChildesAlignedError as ChildesAlignedError
     from childes_aligned.metadata.errors import ChildesAlignedWarning as ChildesAlignedWarning
@@ -44,16 +55,25 @@ _MODULES = {
     "builder.loading": ("load_dataset", "open_clips"),
     "builder.opening": ("open_release",),
     "builder.selection": ("Filters",),
+    "builder.verifying": ("verify",),
     "curation.asr_filter": ("AsrSettings",),
     "curation.beacon.settings": ("BeaconSettings",),
     "curation.configs": ("ClipSettings",),
     "curation.curating": ("curate",),
     "curation.demo": ("demo",),
+    "curation.evaluation.comparing": ("evaluate",),
+    "curation.evaluation.metric": ("BOUNDED_WER",),
+    "curation.evaluation.sweep": ("baselines", "sweep"),
     "curation.hub.pushing": ("push",),
     "curation.importing": ("import_release",),
     "curation.joint.settings": ("JointSettings",),
+    "curation.keywords": ("keywords",),
     "curation.methods": ("Settings",),
+    "curation.provenance.locating": ("locate",),
+    "curation.report.server": ("report",),
     "curation.summary": ("summary",),
+    "curation.training.collators": ("collator_for",),
+    "curation.training.finetuning": ("finetune", "TrainingSettings"),
     "curation.transcription": ("transcribe",),
     "metadata.errors": ("ChildesAlignedError", "ChildesAlignedWarning"),
     "metadata.release": ("Release",),

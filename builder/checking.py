@@ -141,6 +141,9 @@ def _compare(media: Media, recording: Recording) -> float:
     found = fingerprint.match(recording, media.fingerprint or b"")
     shortest = expected - LENGTH_TOLERANCE_MS if expected else media.needed_ms - MAX_OVERRUN_MS
     if found.mismatch_ms is not None:
+        offset_ms = fingerprint.shifted_by(recording, media.fingerprint or b"", length - (expected or length))
+        if offset_ms is not None:
+            return offset_ms
         problem = f"it sounds different at {clock(found.mismatch_ms)}"
     elif length < shortest:
         raise MediaError(

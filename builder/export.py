@@ -24,7 +24,15 @@ from .opening import open_release
 from .parts import Part, plan_parts, write_parts
 from .pool import Jobs
 from .rows import with_audio
-from .selection import Filters, hours, of_configs, spans_by_recording, table_digest, with_usable_media
+from .selection import (
+    Filters,
+    hours,
+    mention_manual_edits,
+    of_configs,
+    spans_by_recording,
+    table_digest,
+    with_usable_media,
+)
 from .shards import SHARD_HOURS, Shard, plan_shards
 
 
@@ -78,6 +86,7 @@ def rebuild(
         raise UsageError(f"No format {format!r}. There are: {', '.join(FORMATS)}.")
     opened, folder = open_release(release, revision, token), absolute(Path(out))
     clips = (filters or Filters()).apply(of_configs(opened.clips, configs or opened.configs))
+    mention_manual_edits(opened)
     workers = Workers.of(jobs)
     media = longest_first(find_media(opened, clips, MediaRoot(media_root)))
     job = (

@@ -1,6 +1,6 @@
 """Telling whether a file is the recording that a release was timed on.
 
-A fingerprint is up to sixteen one-second loudness contours in a single band. It survives re-encoding, is checked
+A fingerprint is up to seventeen one-second loudness contours in a single band. It survives re-encoding, is checked
 without a full decode, and holds nothing from which speech could be recovered.
 """
 
@@ -25,6 +25,7 @@ _RANGE_DB = 25  # quieter parts are where encoders differ
 _FLOOR = 1e-8  # -80 dB: below it lies dither
 _STEPS_PER_DB = 2.5
 _MIN_CORRELATION = 0.8
+_LEAST_PROBES, _LIVELY_DB = 2, 3
 _PROBE = np.dtype([("start_ms", "<u4"), ("levels", "u1", POINTS)])
 
 Contour = NDArray[np.float64]
@@ -35,13 +36,20 @@ class Match(NamedTuple):
     mismatch_ms: int | None  # the first probe that is not there
 
 
-def take(recording: Recording) -> bytes:
-    """From each four places on a grid, the liveliest. The grid lets two copies choose the same places."""
+def take(recording: Recording, first_clip_ms: int | None = None) -> bytes:
+    """From each four places on a grid, the liveliest. The grid lets two copies choose the same places.
+
+    One more lies at the first clip, so that no cut between it and the end can pass for a constant offset.
+    """
     step = 1000 * 2 ** max(1, math.ceil(math.log2(max(recording.duration_ms, 1) / 64_000)))
     starts = range(0, recording.duration_ms - PROBE_MS + 1, step)
+    groups = [starts[first : first + 4] for first in range(0, len(starts), 4)]
+    if groups and first_clip_ms is not None:
+        first_clip_ms = min(first_clip_ms, recording.duration_ms - PROBE_MS)
+        groups.insert(0, range(first_clip_ms, first_clip_ms + 1))
     probes = []
-    for group in range(0, len(starts), 4):
-        options = {start: _contours(recording, start, 0)[0] for start in starts[group : group + 4]}
+    for group in groups:
+        options = {start: _contours(recording, start, 0)[0] for start in group}
         best = max(options, key=lambda start: _liveliness(options[start]))
         probes.append((best, np.clip(np.round((options[best] + 100) * _STEPS_PER_DB), 0, 255)))
     return np.array(probes, _PROBE).tobytes()
@@ -49,7 +57,9 @@ def take(recording: Recording) -> bytes:
 
 def match(recording: Recording, fingerprint: bytes, around_ms: int = 0) -> Match:
     """Look for every probe that the file is long enough to hold, at one common offset near `around_ms`."""
-    probes = [(at, c) for at, c in _probes(fingerprint) if 0 <= at + around_ms <= recording.duration_ms - PROBE_MS]
+    probes = [
+        (at, c) for at, c in _probes(fingerprint) if at + around_ms <= recording.duration_ms - PROBE_MS + CODEC_DELAY_MS
+    ]
     if not probes:
         return Match(around_ms, None)
     lags = np.arange(-CODEC_DELAY_MS, CODEC_DELAY_MS + 1)
@@ -63,10 +73,23 @@ def match(recording: Recording, fingerprint: bytes, around_ms: int = 0) -> Match
     return Match(around_ms + int(lags[best]), absent[0] if absent else None)
 
 
+def shifted_by(recording: Recording, fingerprint: bytes, extra_ms: int) -> int | None:
+    """The offset of a copy that is `extra_ms` longer, if all the difference lies before the first clip."""
+    probes = _probes(fingerprint)
+    if len(probes) < _LEAST_PROBES or np.ptp(probes[0][1]) < _LIVELY_DB or probes[0][0] + extra_ms < -CODEC_DELAY_MS:
+        return None
+    # The two ends may be padded differently too, by as much as an encoder does.
+    for around_ms in (extra_ms, extra_ms - 2 * CODEC_DELAY_MS, extra_ms + 2 * CODEC_DELAY_MS):
+        found = match(recording, fingerprint, max(around_ms, -probes[0][0]))
+        if found.mismatch_ms is None:
+            return round(found.offset_ms)
+    return None
+
+
 def same_recording(a: bytes, b: bytes) -> bool:
     """Whether two fingerprints are of one recording, perhaps in two encodings."""
     mine, theirs = dict(_probes(a)), dict(_probes(b))
-    shared = [start for start in mine if start in theirs and np.ptp(mine[start]) > 3]
+    shared = [start for start in mine if start in theirs and np.ptp(mine[start]) > _LIVELY_DB]
     if not shared or 3 * len(shared) < len(mine):
         return False
     slack = 3  # points, for an encoder's delay

@@ -21,7 +21,7 @@ from .media import MediaRoot
 from .opening import fetch, open_release
 from .prepared import prepare
 from .schedule import Schedule
-from .selection import Filters, in_order, of_configs, with_usable_media
+from .selection import Filters, in_order, mention_manual_edits, of_configs, with_usable_media
 from .shards import CARD, read_data_files
 from .streaming import stream
 
@@ -142,6 +142,7 @@ class _Source:
             self._tables = _by_split(filters.apply(clips), specs)
         else:
             release = open_release(path, revision, token)
+            mention_manual_edits(release)
             self._tables = _by_split(in_order(filters.apply(of_configs(release.clips, [config]))), specs)
             self.media = find_media(release, pa.concat_tables(self._tables.values()), MediaRoot(media_root))
         self._asked = specs is not None

@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 from ..metadata.errors import MediaError, UsageError, listing, warn
 from ..metadata.files import digest
 from ..metadata.records import Span
+from ..metadata.release import Release
+from ..metadata.schema import MANUAL_EDIT
 from .checking import Media
 
 
@@ -77,6 +79,15 @@ def table_digest(table: pa.Table) -> str:
     return digest(
         table.column_names, *(digest(batch.to_pydict()) for batch in table.combine_chunks().to_batches(10_000))
     )
+
+
+def mention_manual_edits(release: Release) -> None:
+    if release.info.get(MANUAL_EDIT):
+        names = release.left_out.filter(pc.field("reason") == MANUAL_EDIT)["detail"].to_pylist()
+        warn(
+            f"{release.info[MANUAL_EDIT]} located clips were edited by hand, so times cannot give them and they are not "
+            f"included. Their own audio is in the folder that locate wrote beside the release.{listing([n for n in names if n])}"
+        )
 
 
 def with_usable_media(clips: pa.Table, media: Sequence[Media], skip_missing: bool | None) -> pa.Table:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ..metadata.errors import ChildesAlignedError, ChildesAlignedWarning, UsageError
 from ..metadata.version import __version__
-from . import building, making, publishing
+from . import building, making, publishing, studying, tracing
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -18,7 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (making, building, publishing):
+    for module in (making, building, publishing, studying, tracing):
         module.add_commands(commands)
     arguments = parser.parse_args(argv)
     with warnings.catch_warnings():

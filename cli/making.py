@@ -29,7 +29,7 @@ def add_commands(commands: Commands) -> None:
     parser = options.command(commands, "import", _import, "make a release from existing bullets or a timestamps table")
     parser.add_argument("source", metavar="SOURCE", help="transcripts or tables: a file, a folder or a zip")
     options.add_destination(parser)
-    options.add_media_root(parser, required=False, text="your media, to fingerprint them and drop silent clips")
+    options.add_media_root(parser, required=False, text=options.TO_FINGERPRINT)
     parser.add_argument(
         "--config", dest="configs", type=options.names, metavar="A,B", help="general (the default), asr"
     )

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 Parser = argparse.ArgumentParser
 Arguments = argparse.Namespace
+TO_FINGERPRINT = "your media, to fingerprint them and drop silent clips"
 
 
 def command(commands: Commands, name: str, handler: Callable[[Arguments], int], text: str) -> Parser:

@@ -19,7 +19,7 @@ from ..metadata.files import StrPath
 from ..metadata.identity import child_of, identify, read_overrides
 from ..metadata.records import LeftOut
 from ..metadata.release import Release, check_writable, write_release
-from ..metadata.schema import SCHEMAS
+from ..metadata.schema import MANUAL_EDIT, SCHEMAS
 from ..metadata.splits import Member, assign_splits
 from ..metadata.version import __version__
 from .results import Result, left_out_table
@@ -53,7 +53,10 @@ class Destination:
 def assemble(
     results: Sequence[Result], skipped: Sequence[LeftOut], destination: Destination, info: Mapping[str, Any]
 ) -> Release:
-    """Write the release into its locked folder. `skipped` is what gave no result at all."""
+    """Write the release into its locked folder. `skipped` is what gave no result at all.
+
+    Clips of the config MANUAL_EDIT count towards the splits, but are not written: times cannot give them.
+    """
     if not results and (faults := [f"{row.reason}: {row.detail}" for row in skipped if row.fault]):
         raise InputError(f"No recording could be used, so no release was written:{listing(faults)}")
     results = sorted(results, key=lambda result: result.place.recording_id)
@@ -67,6 +70,10 @@ def assemble(
         ties += [key for key in (result.copy_key, copies.get(name)) if key]
         members.append(Member(name, tuple(ties), _ms_by_band(clips[name])))
     splits = assign_splits(members, destination.pinned)
+    clips = {
+        name: own.filter(pc.not_equal(own["config"], MANUAL_EDIT)) if MANUAL_EDIT in info else own
+        for name, own in clips.items()
+    }
     detail = "it ties together children whom the previous release has in different splits"
     skipped = [*skipped, *(LeftOut(name, "split conflict", detail, True) for name in clips if name not in splits)]
     child_splits = {child: split for name, split in splits.items() for child in child_ids[name]}

@@ -1,8 +1,9 @@
 """A listener's corrections, as the report page saves them: lines accepted, rejected or given other edges."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..metadata.errors import InputError
 from ..metadata.records import MAX_RECORDING_MS, LeftOut, Span, Timing, Transcript
@@ -22,6 +23,15 @@ class Edit(NamedTuple):
 Edits = tuple[Edit, ...]
 
 
+def parse_edit(row: Mapping[str, Any]) -> Edit:
+    if row["verdict"] not in ("accept", "reject"):
+        raise ValueError(f"a verdict is {row['verdict']!r}")
+    span = Span(int(row["start_ms"]), int(row["end_ms"])) if row["verdict"] == "accept" else None
+    if span and not 0 <= span.start_ms < span.end_ms <= MAX_RECORDING_MS:
+        raise ValueError(f"{span.start_ms} to {span.end_ms} ms is no time span")
+    return Edit(int(row["utterance_index"]), str(row["text"]), span)
+
+
 def read_edits(path: Path) -> dict[str, Edits]:
     try:
         saved = json.loads(Source.of(path).read_text(MAX_EDITS_BYTES))
@@ -29,12 +39,7 @@ def read_edits(path: Path) -> dict[str, Edits]:
             raise ValueError(f"its format is {saved['format']!r}")
         edits: dict[str, dict[int, Edit]] = {}
         for row in saved["edits"]:
-            if row["verdict"] not in ("accept", "reject"):
-                raise ValueError(f"a verdict is {row['verdict']!r}")
-            span = Span(int(row["start_ms"]), int(row["end_ms"])) if row["verdict"] == "accept" else None
-            if span and not 0 <= span.start_ms < span.end_ms <= MAX_RECORDING_MS:
-                raise ValueError(f"{span.start_ms} to {span.end_ms} ms is no time span")
-            edit = Edit(int(row["utterance_index"]), str(row["text"]), span)
+            edit = parse_edit(row)
             edits.setdefault(str(row["recording_id"]), {})[edit.utterance_index] = edit
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
         raise InputError(f"{path} is not a file of edits as the report page saves them: {error!r}") from error

@@ -24,10 +24,8 @@ from .assembly import Destination, assemble
 from .bullets import PAST_THE_END, own_bullets
 from .configs import Clip, ClipSettings
 from .edits import Edits, apply_edits, read_edits
-from .pipeline import ClipMaker, Decision, failure, media_of, not_english, sort_out
+from .pipeline import ClipMaker, Decision, failure, jobs_for_transcripts, media_of, not_english, sort_out
 from .results import Result, clips_table, left_out_table
-
-_POOL_SOURCES = 200  # fewer transcripts are read before a worker would have started
 
 
 def import_release(
@@ -74,8 +72,7 @@ def import_release(
 def _from_transcripts(
     sources: Sequence[Source], root: MediaRoot | None, maker: ClipMaker, edits: Mapping[str, Edits], jobs: int | None
 ) -> Iterator[Result | LeftOut]:
-    if jobs is None and len(sources) < _POOL_SOURCES and (root is None or root.is_small):
-        jobs = 1
+    jobs = jobs_for_transcripts(sources, root, jobs)
     work = partial(_import_transcript, root=root, maker=maker)
     ordered = [(s, edits.get(recording_id_of(s), ())) for s in sorted(sources, key=lambda source: -source.size)]
     for (source, _), outcome in run_each(work, ordered, jobs=jobs, label="Importing", batch=1 if root else 20):

@@ -10,10 +10,12 @@ from ..builder.audio.recording import Recording
 from ..builder.media import MediaRoot
 from ..metadata.errors import ChildesAlignedError, InputError, MediaError, UsageError
 from ..metadata.records import LeftOut, Span, Timing, Transcript
+from ..metadata.sources import Source
 from .configs import Clip, ClipSettings, asr_clips, general_clips
 from .results import Result, result_of
 
 CONFIGS = ("general", "asr")
+_POOL_SOURCES = 200  # fewer transcripts are read before a worker would have started
 
 
 class Decision(NamedTuple):
@@ -59,7 +61,11 @@ class ClipMaker:
             asr, unlabelled = asr_clips(transcript, general)
             asr, unheard = asr_filter(recording, name, asr) if asr_filter and recording else (asr, [])
             clips, left_out = clips + asr, left_out + unlabelled + unheard
-        probes = fingerprint.take(recording) if recording else None
+        probes = (
+            fingerprint.take(recording, min((clip.span.start_ms for clip in clips), default=None))
+            if recording
+            else None
+        )
         return result_of(transcript, decision.timings, clips, left_out, duration_ms, probes)
 
 
@@ -67,6 +73,10 @@ def is_silent(recording: Recording, span: Span, dbfs: float) -> bool:
     """Whether no quarter of a second is louder than this. The first one that is read nearly always settles it."""
     pieces = (Span(start, min(start + 250, span.end_ms)) for start in range(span.start_ms, span.end_ms, 250))
     return all(recording.read(piece, exact=False).var() < 10 ** (dbfs / 10) for piece in pieces)
+
+
+def jobs_for_transcripts(sources: Sequence[Source], root: MediaRoot | None, jobs: int | None) -> int | None:
+    return 1 if jobs is None and len(sources) < _POOL_SOURCES and (root is None or root.is_small) else jobs
 
 
 def not_english(transcript: Transcript) -> LeftOut | None:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,7 +12,7 @@ from ..builder.rows import clip_name
 from ..metadata.ages import age_in_months
 from ..metadata.files import atomic, digest
 from ..metadata.records import LeftOut, Place, Speaker, Timing, Transcript
-from ..metadata.schema import SCHEMAS
+from ..metadata.schema import KEYWORD_COLUMNS, SCHEMAS
 from .configs import Clip
 
 _TABLES = ("utterances", "clips", "left_out")
@@ -114,6 +114,14 @@ def clips_table(
         "overlap": [clip.overlap for clip in clips],
     }
     return pa.Table.from_pydict(columns, SCHEMAS["clips"])
+
+
+def with_columns(result: Result, **columns: Sequence[object]) -> Result:
+    """The result with further columns on its clips, as `keywords` and `locate` have."""
+    clips = result.clips
+    for name, values in columns.items():
+        clips = clips.append_column(name, pa.array(values, KEYWORD_COLUMNS[name]))
+    return replace(result, clips=clips)
 
 
 def left_out_table(rows: Sequence[LeftOut]) -> pa.Table:

@@ -9,6 +9,9 @@ from ..builder.selection import hours, of_configs
 from ..metadata.errors import listing
 from ..metadata.records import SPLITS
 from ..metadata.release import Release
+from ..metadata.schema import MANUAL_EDIT
+
+_UNITS = {"bad": "rows", "clip": "clips", MANUAL_EDIT: "clips", "edit": "edits"}  # by a reason's first word
 
 
 def summary(release: Release) -> str:
@@ -20,6 +23,11 @@ def summary(release: Release) -> str:
         clips = of_configs(release.clips, [config])
         lines.append(f"{config}: {_size(clips)}")
         lines += [f"  {s:<11} {_size(rows)}" for s in SPLITS if len(rows := clips.filter(pc.field("split") == s))]
+    if release.configs and "label" in release.clips.column_names:
+        labels = sorted(
+            pc.value_counts(release.clips["label"]).to_pylist(), key=lambda row: (-row["counts"], row["values"])
+        )
+        lines.append("Labels: " + ", ".join(f"{row['counts']:,} {row['values'] or '(none)'}" for row in labels[:20]))
     if not release.configs:
         lines.append("No clips.")
     if steps := dropped(release):
@@ -37,7 +45,7 @@ def dropped(release: Release) -> list[dict[str, Any]]:
         {
             "reason": row["reason"],
             "count": row["count_all"],
-            "unit": "child lines" if row["lines"] else "rows" if row["reason"] == "bad row" else "recordings",
+            "unit": "child lines" if row["lines"] else _UNITS.get(row["reason"].split()[0], "recordings"),
             "where": f" from {row['config']}" if row["config"] else "",
             "ms": row["duration_ms_sum"],
         }

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 FORMAT = "childes-aligned"
 FORMAT_VERSION = 1
+MANUAL_EDIT = "manual_edit"  # a located clip that no plain cut gives
 CONFIG_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 

@@ -11,9 +11,9 @@ import pyarrow.parquet as pq
 
 from ...metadata.corpora import known_corpus
 from ...metadata.release import Release, write_release
-from ...metadata.schema import KEYWORD_COLUMNS, SCHEMAS
+from ...metadata.schema import KEYWORD_COLUMNS, MANUAL_EDIT, SCHEMAS
 
-_INFO_KEYS = ("made_with", "method", "parameters", "models", "ensemble", "asr_checked")
+_INFO_KEYS = ("made_with", "method", "parameters", "models", "ensemble", "asr_checked", MANUAL_EDIT)
 _TOKEN = re.compile(r"hf_[A-Za-z0-9]{16,}")
 
 

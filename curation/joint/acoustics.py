@@ -82,7 +82,9 @@ def _block(samples: Floats, own: slice) -> Acoustics:
     rise = np.maximum(1, steady / bands[quiet].mean(axis=0))
     floor, bands = bands[quiet].mean(axis=0) * rise, bands[own]
     # The best few bands: an s stands out only in the highest, an m only in the lowest.
-    snr_db = np.sort(10 * np.log10(ndimage.uniform_filter1d(bands / floor, 3, axis=0)), axis=1)[:, -_BEST_BANDS:].mean(axis=1)
+    snr_db = np.sort(10 * np.log10(ndimage.uniform_filter1d(bands / floor, 3, axis=0)), axis=1)[:, -_BEST_BANDS:].mean(
+        axis=1
+    )
     clean = np.maximum(bands - floor, 0.1 * floor)
     level_db = 10 * np.log10(clean.sum(axis=1))
     shape = np.maximum(10 * np.log10(clean) - level_db[:, None], -45)

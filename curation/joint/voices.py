@@ -131,7 +131,11 @@ class Voices:
         ]
 
     def _mean(self, values: Floats, stretch: Stretch) -> Floats:
-        mean: Floats = np.average(values[slice(*stretch)], axis=0, weights=self._active[slice(*stretch)] ** 2 * (0.2 + self._sound.voicing[slice(*stretch)]) + 1e-6)
+        mean: Floats = np.average(
+            values[slice(*stretch)],
+            axis=0,
+            weights=self._active[slice(*stretch)] ** 2 * (0.2 + self._sound.voicing[slice(*stretch)]) + 1e-6,
+        )
         return mean
 
     def _pitch(self, stretch: Stretch) -> float:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import torch
-from transformers import AutoModelForSpeechSeq2Seq, AutoProcessor
+from transformers import AutoProcessor
 
 from ...builder.audio.decoder import Floats
-from . import machine
+from . import machine, weights
 from .protocol import Guess, token_limit, untimed
 
 
@@ -16,7 +16,7 @@ class Canary:
     def __init__(self, source: str) -> None:
         self.batch_size = machine.batch_size(8)
         self._processor = AutoProcessor.from_pretrained(source)
-        self._model = machine.pretrained(AutoModelForSpeechSeq2Seq, source)
+        self._model = weights.with_decoder(source)
 
     @torch.inference_mode()
     def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:

@@ -6,7 +6,7 @@ import torch
 from transformers import AutoModelForSpeechSeq2Seq, AutoProcessor
 
 from ...builder.audio.decoder import Floats
-from . import machine
+from . import machine, weights
 from .protocol import Guess, token_limit, untimed
 
 _REQUEST = "<|audio|>can you transcribe the speech into a written format?"
@@ -18,7 +18,7 @@ class Granite:
     def __init__(self, source: str) -> None:
         self.batch_size = machine.batch_size(1)
         self._processor = AutoProcessor.from_pretrained(source)
-        self._model = machine.pretrained(AutoModelForSpeechSeq2Seq, source)
+        self._model = weights.pretrained(AutoModelForSpeechSeq2Seq, source)
         chat = [{"role": "user", "content": _REQUEST}]
         self._prompt = self._processor.tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True)
 

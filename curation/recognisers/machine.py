@@ -1,12 +1,8 @@
 """The device, precision and batch size that suit this machine."""
 
 import os
-from typing import Any
 
 import torch
-from transformers.utils import logging
-
-from ...metadata.errors import ModelError
 
 
 def device() -> torch.device:
@@ -29,16 +25,3 @@ def precision() -> torch.dtype:
 
 def batch_size(on_cpu: int) -> int:
     return 16 if device().type == "cuda" else on_cpu
-
-
-def pretrained(loader: Any, source: str) -> Any:
-    """Quietly: transformers reports at length that wav2vec2 lacks a weight that only training uses."""
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()
-    try:
-        model, report = loader.from_pretrained(source, dtype=precision(), output_loading_info=True)
-    finally:
-        logging.set_verbosity(verbosity)
-    if missing := sorted(key for key in report["missing_keys"] if "masked_spec_embed" not in key):
-        raise ModelError(f"{source} lacks weights that a recogniser needs, such as {missing[0]}.")
-    return model.to(device()).eval()

@@ -7,7 +7,7 @@ from transformers import AutoModelForTDT, AutoProcessor
 
 from ...builder.audio.decoder import Floats
 from ...metadata.records import SAMPLE_RATE
-from . import machine
+from . import machine, weights
 from .protocol import Guess
 
 
@@ -17,7 +17,7 @@ class Parakeet:
     def __init__(self, source: str) -> None:
         self.batch_size = machine.batch_size(4)
         self._processor = AutoProcessor.from_pretrained(source)
-        self._model = machine.pretrained(AutoModelForTDT, source)
+        self._model = weights.pretrained(AutoModelForTDT, source)
 
     @torch.inference_mode()
     def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:

@@ -9,7 +9,7 @@ import torch
 from transformers import AutoProcessor, Qwen3ASRForConditionalGeneration, Qwen3ASRForTokenClassification
 
 from ...builder.audio.decoder import Floats
-from . import machine
+from . import machine, weights
 from .protocol import Guess, token_limit, untimed
 
 ALIGNER = "Qwen/Qwen3-ForcedAligner-0.6B-hf"
@@ -21,12 +21,12 @@ class Qwen3:
     def __init__(self, source: str) -> None:
         self.batch_size = machine.batch_size(4)
         self._processor = AutoProcessor.from_pretrained(source)
-        self._model = machine.pretrained(Qwen3ASRForConditionalGeneration, source)
+        self._model = weights.pretrained(Qwen3ASRForConditionalGeneration, source)
 
     @cached_property
     def _aligner(self) -> tuple[Any, Any]:
         source = os.environ.get("CHILDES_ALIGNED_QWEN3_ALIGNER", ALIGNER)
-        return AutoProcessor.from_pretrained(source), machine.pretrained(Qwen3ASRForTokenClassification, source)
+        return AutoProcessor.from_pretrained(source), weights.pretrained(Qwen3ASRForTokenClassification, source)
 
     @torch.inference_mode()
     def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:

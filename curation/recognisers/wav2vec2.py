@@ -10,7 +10,7 @@ from transformers import AutoModelForCTC, AutoProcessor
 from ...builder.audio.decoder import Floats
 from ...metadata.errors import ModelError
 from ...metadata.records import SAMPLE_RATE
-from . import machine
+from . import weights
 from .letters import BLANK, FRAME_SAMPLES, SYMBOLS, Letters, best_words, quantised
 from .protocol import Guess
 
@@ -21,7 +21,7 @@ class Wav2Vec2:
 
     def __init__(self, source: str) -> None:
         self._processor = AutoProcessor.from_pretrained(source)
-        self._model = machine.pretrained(AutoModelForCTC, source)
+        self._model = weights.pretrained(AutoModelForCTC, source)
         tokenizer = self._processor.tokenizer
         vocabulary = {token.lower(): number for token, number in tokenizer.get_vocab().items()}
         if not set(string.ascii_lowercase) <= set(vocabulary):

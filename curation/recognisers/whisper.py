@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 import torch
-from transformers import AutoModelForSpeechSeq2Seq, AutoProcessor
+from transformers import AutoProcessor
 
 from ...builder.audio.decoder import Floats
 from ...metadata.records import SAMPLE_RATE
-from . import machine
+from . import machine, weights
 from .protocol import Guess, token_limit, untimed
 
 
@@ -17,7 +17,7 @@ class Whisper:
     def __init__(self, source: str) -> None:
         self.batch_size = machine.batch_size(8)
         self._processor = AutoProcessor.from_pretrained(source)
-        self._model = machine.pretrained(AutoModelForSpeechSeq2Seq, source)
+        self._model = weights.with_decoder(source)
         config = self._model.generation_config
         self._prompt = {"language": "en", "task": "transcribe"} if getattr(config, "is_multilingual", False) else {}
 
@@ -27,7 +27,8 @@ class Whisper:
             list(audio), sampling_rate=SAMPLE_RATE, return_tensors="pt", return_attention_mask=True
         )
         inputs = inputs.to(self._model.device, dtype=self._model.dtype)
-        tokens = self._model.generate(**inputs, **self._prompt, max_length=min(token_limit(audio), 440))
+        with weights.quiet():
+            tokens = self._model.generate(**inputs, **self._prompt, max_length=min(token_limit(audio), 440))
         return untimed(
             self._processor.batch_decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
         )

@@ -1,0 +1,1 @@
+"""Measuring releases against each other, and against the baselines."""

@@ -1,0 +1,195 @@
+"""`evaluate`: releases side by side, overall and by age, corpus and utterance length."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...builder.checking import Media, find_media, inspect_all, longest_first
+from ...builder.cluster import Workers
+from ...builder.media import MediaRoot
+from ...builder.opening import open_release
+from ...builder.pool import run_each
+from ...builder.selection import in_order, of_configs, spans_by_recording, with_usable_media
+from ...metadata.ages import age_band
+from ...metadata.errors import ChildesAlignedError, UsageError, warn
+from ...metadata.files import StrPath, cache_folder, digest, write_text
+from ...metadata.records import Span
+from ...metadata.release import Release
+from ...metadata.verbatim import spoken_words
+from ..asr_filter import count_errors
+from ..boundaries import Boundaries, Truth, child_lines, read_truth, score, spans_of
+from ..recognisers.listening import clip_texts
+from ..recognisers.registry import Model
+from ..transcription import pool_for
+from .metric import bounded_wer
+
+GROUPINGS = ("age", "corpus", "length")
+
+
+class Row(NamedTuple):
+    release: str
+    by: str  # "all", or one of GROUPINGS
+    group: str
+    clips: int
+    hours: float
+    bounded_wer_pct: float | None
+    boundaries: Boundaries | None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    rows: list[Row]
+    judge: str | None
+
+    def __str__(self) -> str:
+        lines = [f"Bounded WER is that of {self.judge} on the cut clips."] * bool(self.judge)
+        for by in ("all", *GROUPINGS):
+            header = [
+                "Release",
+                *[by.title()] * (by != "all"),
+                "Clips",
+                "Hours",
+                "Bounded WER %",
+                "Kept % / exact % / wrong % / error ms",
+            ]
+            cells = [
+                [
+                    r.release,
+                    *[r.group] * (by != "all"),
+                    f"{r.clips:,}",
+                    f"{r.hours:.3f}",
+                    _figure(r.bounded_wer_pct),
+                    str(r.boundaries or ""),
+                ]
+                for r in sorted(
+                    (r for r in self.rows if r.by == by), key=lambda r: (not r.group.startswith("under"), r.group)
+                )
+            ]
+            lines += ["", text_table(header, cells)]
+        return "\n".join(lines).strip()
+
+
+def text_table(header: Sequence[str], cells: Sequence[Sequence[str]]) -> str:
+    """Without the columns that are empty."""
+    widths = {
+        n: max(len(row[n]) for row in (header, *cells)) for n in range(len(header)) if any(row[n] for row in cells)
+    }
+    return "\n".join("  ".join(row[n].ljust(width) for n, width in widths.items()).rstrip() for row in (header, *cells))
+
+
+def evaluate(
+    releases: Sequence[StrPath] | Mapping[str, StrPath | Release],
+    *,
+    media_root: StrPath | None = None,
+    truth: StrPath | None = None,
+    judge: str = "granite",
+    config: str = "general",
+    skip_missing: bool = False,
+    jobs: int | None = None,
+) -> Evaluation:
+    """Hours; with `media_root`, the bounded WER of `judge` on the clips; and with `truth`, the boundary error."""
+    named = releases if isinstance(releases, Mapping) else {str(release): release for release in releases}
+    opened = {name: open_release(release) for name, release in named.items()}
+    lines = child_lines(read_truth(Path(truth))) if truth else []
+    model = Model.named(judge) if media_root else None
+    ages = {
+        r["recording_id"]: age_band(r["age_months"])
+        for release in opened.values()
+        for r in release.clips.group_by(["recording_id", "age_months"]).aggregate([]).to_pylist()
+    }
+    rows: list[Row] = []
+    for name, release in opened.items():
+        if truth and not {line.recording_id for line in lines} & set(release.places):
+            raise UsageError(f"{truth} has no child's line of any recording in {name}. Are the ids from the same root?")
+        if model and model.name in release.info.get("models", ()):
+            warn(f"{model.name} took part in making {name}, so it will flatter it. Choose a judge that did not.")
+        clips = in_order(of_configs(release.clips, [config])) if release.configs else release.clips
+        heard: dict[tuple[str, Span], str] = {}
+        if model and media_root and len(clips):
+            clips, heard = _judged(release, clips, MediaRoot(media_root), model, skip_missing, jobs)
+        rows += _rows(name, release, clips, heard, lines, ages)
+    return Evaluation(rows, model.source if model else None)
+
+
+def _rows(
+    name: str,
+    release: Release,
+    clips: pa.Table,
+    heard: Mapping[tuple[str, Span], str],
+    truth: Sequence[Truth],
+    ages: Mapping[str, str],
+) -> Iterator[Row]:
+    groups: dict[tuple[str, str], tuple[list[Any], list[Truth]]] = defaultdict(lambda: ([], []))
+    groups["all", ""] = ([], [])
+    for clip in clips.select(["recording_id", "start_ms", "end_ms", "text", "corpus", "age_months"]).to_pylist():
+        span, words = Span(clip["start_ms"], clip["end_ms"]), spoken_words(clip["text"])
+        text = heard.get((clip["recording_id"], span))
+        # A clip with unintelligible speech has no reference to be scored against.
+        errors = None if text is None or "xxx" in words else count_errors(" ".join(words), text)
+        for key in _keys(age_band(clip["age_months"]), clip["corpus"], len(words)):
+            groups[key][0].append((span.duration_ms, errors))
+    found = spans_of(release) if truth else {}
+    if truth:
+        said = release.utterances.filter(pc.field("recording_id").isin({line.recording_id for line in truth}))
+        texts = {
+            (r["recording_id"], r["utterance_index"]): r["text"]
+            for r in said.select(["recording_id", "utterance_index", "text"]).to_pylist()
+        }
+        for line in truth:
+            corpus = place.corpus if (place := release.places.get(line.recording_id)) else "unknown"
+            for key in _keys(
+                ages.get(line.recording_id, "unknown"), corpus, len(spoken_words(texts.get(line[:2], "")))
+            ):
+                groups[key][1].append(line)
+    for (by, group), (own, lines) in groups.items():
+        wer = bounded_wer(errors for _, errors in own if errors)
+        hours = sum(ms for ms, _ in own) / 3_600_000
+        yield Row(
+            name, by, group, len(own), hours, None if wer is None else 100 * wer, score(found, lines) if lines else None
+        )
+
+
+def _keys(band: str, corpus: str, words: int) -> list[tuple[str, str]]:
+    length = "1 word" if words < 2 else "2 to 3" if words < 4 else "4 to 7" if words < 8 else "8 or more"
+    return [("all", ""), *zip(GROUPINGS, (band, corpus, length), strict=True)]
+
+
+def _judged(
+    release: Release, clips: pa.Table, root: MediaRoot, model: Model, skip_missing: bool, jobs: int | None
+) -> tuple[pa.Table, dict[tuple[str, Span], str]]:
+    media = inspect_all(find_media(release, clips, root), jobs)
+    clips = with_usable_media(clips, media, skip_missing)
+    spans = spans_by_recording(clips)
+    work = [(item, spans[item.recording_id]) for item in longest_first(media) if item.usable]
+    heard = {}
+    for (item, own), texts in run_each(
+        partial(_hear, model), work, jobs=pool_for(Workers(jobs), [model]), label="Judging"
+    ):
+        if isinstance(texts, ChildesAlignedError):
+            raise texts
+        heard |= {(item.recording_id, span): text for span, text in zip(own, texts, strict=True)}
+    return clips, heard
+
+
+def _hear(model: Model, job: tuple[Media, list[Span]]) -> list[str]:
+    media, spans = job
+
+    def memo() -> Path:
+        return cache_folder("judged") / digest(media.state, spans, model.source, model.revision)
+
+    if not memo().exists():
+        with media.open() as recording:
+            texts = list(clip_texts(model, map(recording.read, spans)))
+        write_text(memo(), json.dumps(texts))
+    return list(json.loads(memo().read_text(encoding="utf-8")))
+
+
+def _figure(value: float | None) -> str:
+    return "" if value is None else f"{value:.1f}"

@@ -1,0 +1,131 @@
+"""From stored streams: every method's release, and BEACON under each choice of models and vote threshold."""
+
+from dataclasses import dataclass, replace
+from itertools import combinations
+from pathlib import Path
+from typing import NamedTuple
+
+from ...builder.audio.recording import Recording
+from ...metadata.errors import UsageError, listing, warn
+from ...metadata.files import StrPath
+from ...metadata.records import Span
+from ...metadata.release import Release
+from ...metadata.sources import absolute
+from ..beacon.settings import BeaconSettings
+from ..beacon.voting import placements_by_model, vote_all
+from ..boundaries import Boundaries, Key, child_lines, read_truth, score
+from ..curating import curate
+from ..methods import DEFAULT_MODELS, Settings
+from ..recognisers.listening import Listener
+from ..recognisers.registry import Model
+from ..recognisers.store import StreamStore, stored_models
+from ..tasks import plan_tasks
+from ..words import comparable_stream, context_of
+from .baselines import UNMERGED, Baseline
+from .comparing import text_table
+
+_MOST_MODELS = 6
+
+
+class Setting(NamedTuple):
+    models: tuple[str, ...]
+    min_votes: int
+    lines: int
+    hours: float
+    boundaries: Boundaries | None
+
+
+@dataclass(frozen=True)
+class Sweep:
+    rows: list[Setting]
+
+    def __str__(self) -> str:
+        header = ["Models", "Least votes", "Child lines", "Hours", "Kept % / exact % / wrong % / error ms"]
+        cells = [
+            [",".join(r.models), str(r.min_votes), f"{r.lines:,}", f"{r.hours:.3f}", str(r.boundaries or "")]
+            for r in self.rows
+        ]
+        return text_table(header, cells)
+
+
+def baselines(
+    transcripts: StrPath,
+    media_root: StrPath,
+    streams: StrPath,
+    out: StrPath,
+    *,
+    batchalign: StrPath | None = None,
+    jobs: int | None = None,
+) -> dict[str, Release]:
+    """The rows of the paper's Table II and the joint decoder, as releases below `out`, ready for `evaluate`.
+
+    `batchalign` is a folder of the same transcripts as batchalign has timed them.
+    """
+    store, names = _stored(streams, Path(out))
+    first = Model.named("parakeet" if "parakeet" in names else names[0])
+    simple = {
+        "own bullets": ("bullets", transcripts),
+        "batchalign": ("batchalign", batchalign),
+        "FASA-style": ("fasa", transcripts),
+    }
+    releases = {
+        label: Baseline(name, first, store).release(plan_tasks(source, media_root, None), Path(out, name), jobs)
+        for label, (name, source) in simple.items()
+        if source is not None
+    }
+    ours = [name for name in DEFAULT_MODELS["joint"] if name in names]
+    for label, folder, method, models, settings in (
+        ("BEACON", "beacon", "beacon", names, Settings(clips=UNMERGED)),
+        ("BEACON with merging", "beacon-merged", "beacon", names, None),
+        ("joint", "joint", "joint", ours if len(ours) > 1 else names, None),
+    ):
+        options = {"method": method, "models": models, "streams": streams, "configs": ["general"], "settings": settings}
+        release = curate(transcripts, media_root, Path(out, folder), **options, jobs=jobs)  # type: ignore[arg-type]
+        assert release is not None
+        releases[label] = release
+    return releases
+
+
+def sweep(transcripts: StrPath, media_root: StrPath, streams: StrPath, *, truth: StrPath | None = None) -> Sweep:
+    """BEACON's yield, and with `truth` its accuracy, for each subset of the stored models and each least block."""
+    store, names = _stored(streams, Path(streams))
+    if len(names) > _MOST_MODELS:
+        raise UsageError(f"{streams} has {len(names)} models, and a sweep over more than {_MOST_MODELS} is too large.")
+    subsets = [subset for size in range(1, len(names) + 1) for subset in combinations(names, size)]
+    found: dict[tuple[tuple[str, ...], int], dict[Key, Span]] = {(s, n + 1): {} for s in subsets for n in range(len(s))}
+    plan, settings = plan_tasks(transcripts, media_root, None), BeaconSettings()
+    if faults := [f"{row.recording_id}: {row.detail}" for row in plan.skipped if row.fault]:
+        warn(f"Left out of the sweep:{listing(faults)}")
+    for task in plan.tasks:
+        transcript, listener = task.transcript, Listener(task.recording_id, task.media, store)
+        with Recording(task.media) as recording:
+            heard = {name: listener.stream(Model(name), recording.duration_ms) for name in names}
+        context = context_of(transcript)
+        placements = placements_by_model(
+            transcript, {n: comparable_stream(s, context) for n, s in heard.items()}, settings
+        )
+        own = [n for n, line in enumerate(transcript.utterances) if line.speaker in transcript.targets]
+        for (subset, least), spans in found.items():
+            timings = vote_all(
+                transcript, {name: placements[name] for name in subset}, replace(settings, min_votes=least)
+            )
+            spans |= {(task.recording_id, n): span for n in own if (span := timings[n].span)}
+    lines = child_lines(read_truth(Path(truth))) if truth else []
+    return Sweep(
+        [
+            Setting(
+                *key,
+                len(spans),
+                sum(s.duration_ms for s in spans.values()) / 3_600_000,
+                score(spans, lines) if lines else None,
+            )
+            for key, spans in found.items()
+        ]
+    )
+
+
+def _stored(streams: StrPath, out: Path) -> tuple[StreamStore, list[str]]:
+    folder = absolute(Path(streams))
+    if not (names := stored_models(folder)):
+        raise UsageError(f"{folder} has no streams at <model>/<recording_id>.ctm. Make some with transcribe.")
+    return StreamStore(out / "streams", (folder,)), names

@@ -1,0 +1,243 @@
+"""`keywords`: a release of the target children saying given words."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow.compute as pc
+from rapidfuzz.distance import Indel
+
+from ..builder import fingerprint
+from ..builder.audio.recording import Recording
+from ..builder.cluster import Workers
+from ..builder.media import MediaRoot
+from ..builder.opening import open_release
+from ..builder.pool import run_each
+from ..metadata.chat import read_chat, recording_id_of
+from ..metadata.errors import ChildesAlignedError, InputError, UsageError
+from ..metadata.files import WORK, StrPath, locked
+from ..metadata.records import MAX_RECORDING_MS, LeftOut, Span, Timing, Transcript, Word
+from ..metadata.release import Release
+from ..metadata.sources import Source, absolute, find_sources
+from ..metadata.verbatim import spoken_words
+from .assembly import Destination, assemble
+from .bullets import own_bullets
+from .configs import Clip, ClipSettings
+from .pipeline import failure, is_silent, jobs_for_transcripts, media_of, sort_out
+from .recognisers.listening import Listener
+from .recognisers.registry import Model
+from .recognisers.store import StreamStore
+from .results import Result, result_of, with_columns
+from .transcription import pool_for
+from .words import comparable
+
+WINDOWS = ("utterance", "last-second", "word")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_LEAST_LIKENESS = 0.75
+_AROUND_BULLET_MS, _LONGEST_HEARD_MS = 300, 20_000
+
+
+def fold(word: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold()))
+
+
+def occurrences(phrase: Sequence[str], words: Sequence[str]) -> list[int]:
+    return [
+        at for at, word in enumerate(words) if word == phrase[0] and list(words[at : at + len(phrase)]) == list(phrase)
+    ]
+
+
+def keywords(
+    transcripts: StrPath,
+    words: Sequence[str],
+    out: StrPath,
+    *,
+    media_root: StrPath | None = None,
+    window: str | None = None,
+    window_ms: int = 1000,
+    times: StrPath | None = None,
+    model: str | None = None,
+    previous: StrPath | None = None,
+    children: StrPath | None = None,
+    version: str | None = None,
+    jobs: int | None = None,
+) -> Release:
+    """Find words or phrases in the target children's lines, in any language, whatever their case and accents.
+
+    `window` is the whole "utterance", its "last-second", or `window_ms` centred on the "word". The last needs word
+    times, from a curated release (`times`) or from a recogniser (`model`), and is the default when there are some.
+    """
+    labels = {
+        tuple(map(fold, spoken_words(word))): word.strip() for word in ([words] if isinstance(words, str) else words)
+    }
+    window = window or ("word" if times or model else "utterance")
+    if not labels or () in labels or window not in WINDOWS or window_ms < 1:
+        raise UsageError(f"Give at least one word, a window out of {', '.join(WINDOWS)}, and a length above 0.")
+    if (window == "word" and not (times or model)) or (model and not media_root):
+        raise UsageError("Word windows need --times with a curated release, or --model with --media-root.")
+    destination = Destination.of(out, version, previous, children)
+    if not (sources := find_sources(Path(transcripts), [".cha"])):
+        raise UsageError(f"{transcripts} holds no transcript (.cha).")
+    root = None if media_root is None else MediaRoot(media_root)
+    recogniser = Model.named(model) if model and window == "word" else None
+    store = StreamStore(absolute(destination.folder) / WORK / "streams")
+    finder = _Finder(labels, window, window_ms, root, open_release(times).folder if times else None, recogniser, store)
+    pool = pool_for(Workers(jobs), [recogniser]) if recogniser else jobs_for_transcripts(sources, root, jobs)
+    with locked(destination.folder):
+        done = run_each(finder.result, sources, jobs=pool, label="Searching", batch=1 if recogniser else 20)
+        outcomes = [failure(recording_id_of(s), r) if isinstance(r, ChildesAlignedError) else r for s, r in done if r]
+        parameters = {"words": list(labels.values()), "window": window, "window_ms": window_ms}
+        models = (
+            {recogniser.name: {"source": recogniser.public_source, "revision": recogniser.revision}}
+            if recogniser
+            else {}
+        )
+        return assemble(
+            *sort_out(outcomes), destination, {"method": "keywords", "parameters": parameters, "models": models}
+        )
+
+
+class _Hit(NamedTuple):
+    line: int
+    phrase: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Finder:
+    labels: dict[tuple[str, ...], str]
+    window: str
+    window_ms: int
+    root: MediaRoot | None
+    times: Path | None
+    model: Model | None
+    store: StreamStore
+
+    def result(self, source: Source) -> Result | LeftOut | None:
+        transcript = read_chat(source)
+        targets = transcript.targets
+        lines = {
+            n: list(map(fold, spoken_words(u.text)))
+            for n, u in enumerate(transcript.utterances)
+            if u.speaker in targets
+        }
+        hits = [_Hit(n, phrase) for n, said in lines.items() for phrase in self.labels if occurrences(phrase, said)]
+        if not hits:
+            return None
+        curated = self._curated(transcript)
+        timed = any((curated[hit.line].span if curated else transcript.utterances[hit.line].bullet) for hit in hits)
+        path = media_of(transcript, self.root) if self.root and timed else None
+        if isinstance(path, LeftOut):
+            return path
+        with Recording(path) if path else nullcontext() as recording:
+            return self._cut(transcript, hits, curated, recording)
+
+    def _cut(
+        self, transcript: Transcript, hits: Sequence[_Hit], curated: list[Timing] | None, recording: Recording | None
+    ) -> Result:
+        name, duration_ms = transcript.place.recording_id, recording.duration_ms if recording else None
+        timings = curated or own_bullets(transcript, duration_ms)
+        heard = self._listen(name, recording, [span for hit in hits if (span := timings[hit.line].span)])
+        found: list[tuple[Clip, str, str]] = []
+        left_out = []
+        for line, phrase in hits:
+            label, said = self.labels[phrase], transcript.utterances[line]
+            windows = list(self._windows(phrase, timings[line], heard, duration_ms or MAX_RECORDING_MS))
+            audible = [w for w in windows if not (recording and is_silent(recording, w[0], ClipSettings.silence_dbfs))]
+            if not audible:
+                reason = "near-silent" if windows else timings[line].reason or "no time for the word"
+                left_out.append(LeftOut(name, reason, label, utterance_index=line))
+            for span, check in audible:
+                if any(
+                    label == other and 2 * span.overlap_ms(clip.span) > span.duration_ms
+                    for clip, other, _ in found[-8:]
+                ):
+                    left_out.append(LeftOut(name, "overlaps another clip of the word", label, utterance_index=line))
+                else:
+                    found.append(
+                        (
+                            Clip("general", span, span, said.text, said.speaker, (line,), timings[line].confidence),
+                            label,
+                            check,
+                        )
+                    )
+        clips = [clip for clip, _, _ in found]
+        probes = (
+            fingerprint.take(recording, min((clip.span.start_ms for clip in clips), default=None))
+            if recording
+            else None
+        )
+        result = result_of(transcript, timings, clips, left_out, duration_ms, probes)
+        return with_columns(result, label=[label for _, label, _ in found], word_check=[check for _, _, check in found])
+
+    def _windows(
+        self, phrase: tuple[str, ...], timing: Timing, heard: Sequence[Word], end_ms: int
+    ) -> Iterator[tuple[Span, str]]:
+        if (span := timing.span) is None:
+            return
+        if self.window == "utterance" or (self.window == "last-second" and span.duration_ms <= self.window_ms):
+            yield span, "utterance"
+        elif self.window == "last-second":
+            yield Span(span.end_ms - self.window_ms, span.end_ms), "unchecked"
+        else:
+            for said in _spans_of(phrase, timing.words) or _spans_of(
+                phrase, [w for w in heard if span.overlap_ms(Span(*w[1:]))]
+            ):
+                start = max(0, min((said.start_ms + said.end_ms - self.window_ms) // 2, end_ms - self.window_ms))
+                yield (
+                    Span(start, start + self.window_ms),
+                    "word_times" if said.duration_ms <= self.window_ms else "unchecked",
+                )
+
+    def _listen(self, name: str, recording: Recording | None, spans: Sequence[Span]) -> list[Word]:
+        """Only the lines that hold a word are heard, so hours of recordings take minutes."""
+        if not (self.model and recording and spans):
+            return []
+        around = {
+            Span(
+                max(0, a - _AROUND_BULLET_MS), min(recording.duration_ms, b + _AROUND_BULLET_MS, a + _LONGEST_HEARD_MS)
+            )
+            for a, b in spans
+        }
+        return Listener(name, recording.path, self.store).second_opinion(self.model, sorted(around))
+
+    def _curated(self, transcript: Transcript) -> list[Timing] | None:
+        if self.times is None:
+            return None
+        name = transcript.place.recording_id
+        rows = Release(self.times).read("utterances", pc.field("recording_id") == name).to_pylist()
+        if not rows:
+            return [Timing(None, "unresolved", "not in the curated release")] * len(transcript.utterances)
+        if len(rows) != len(transcript.utterances) or any(
+            r["text"] not in ("", u.text) for r, u in zip(rows, transcript.utterances, strict=True)
+        ):
+            raise InputError(f"{self.times} was made from another version of {name}. Curate it again.")
+        return [
+            Timing(None, "unresolved", "unresolved in the curated release")
+            if row["start_ms"] is None
+            else Timing(
+                Span(row["start_ms"], row["end_ms"]),
+                row["status"],
+                "",
+                row["confidence"],
+                (),
+                tuple(Word(**w) for w in row["words"] or ()),
+            )
+            for row in rows
+        ]
+
+
+def _spans_of(phrase: Sequence[str], words: Sequence[Word]) -> list[Span]:
+    """Where timed words are the phrase or, failing that, are spelt nearly like it."""
+    wanted, texts = " ".join(comparable(" ".join(phrase))), [fold(" ".join(comparable(word.text))) for word in words]
+    count = len(wanted.split())
+    fits = [
+        Indel.normalized_similarity(wanted, " ".join(texts[at : at + count])) for at in range(len(words) - count + 1)
+    ]
+    best = max([_LEAST_LIKENESS, *fits])
+    return [
+        Span(words[at].start_ms, words[at + count - 1].end_ms) for at, fit in enumerate(fits) if fit == best and count
+    ]

@@ -1,0 +1,1 @@
+"""Tracing existing clips back to their recordings."""

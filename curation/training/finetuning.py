@@ -1,0 +1,146 @@
+"""`finetune`: train on a release's `asr` clips, and measure what that bought."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
+
+from ...builder.access import Clips, MediaClips
+from ...builder.checking import find_media, inspect_all
+from ...builder.loading import open_clips
+from ...builder.media import MediaRoot
+from ...builder.opening import open_release
+from ...builder.schedule import Schedule
+from ...builder.selection import Filters, hours, in_order, of_configs, table_digest, with_usable_media
+from ...builder.streaming import stream
+from ...metadata.errors import UsageError, warn
+from ...metadata.files import WORK, StrPath, locked, write_text
+from ...metadata.records import SPLITS
+from ..recognisers import machine
+from ..recognisers.registry import Model, require
+from .collators import collator_for
+from .loop import TrainingSettings as TrainingSettings
+from .loop import train
+from .scoring import TestSet, compare, listen, open_test_set
+
+UNSEEN = "unseen children"
+
+
+def finetune(
+    release: StrPath,
+    model: str,
+    out: StrPath,
+    *,
+    media_root: StrPath | None = None,
+    test_sets: Mapping[str, str | Path | TestSet] | None = None,
+    control: StrPath | None = None,
+    settings: TrainingSettings | None = None,
+    skip_missing: bool = False,
+    revision: str | None = None,
+    token: str | None = None,
+) -> dict[str, Any]:
+    """Fine-tune Whisper, Parakeet or Canary into `out/model`. The same call resumes from the last checkpoint.
+
+    Returns, and saves as `out/results.json`, the WER before and after on the release's test split and on `test_sets`.
+    `control` is another release, on equal hours of which a second copy of the model is trained the same way.
+    """
+    settings, base, folder = settings or TrainingSettings(), Model.named(model), Path(out)
+    require([base])
+    collator_for(model)
+    accelerator = Accelerator(
+        cpu=machine.device().type == "cpu",
+        mixed_precision="bf16" if machine.precision() == torch.bfloat16 else "no",
+        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],  # layer drop skips some
+    )
+    short = Filters(max_duration_ms=settings.max_clip_ms)
+    options: dict[str, Any] = {
+        "media_root": media_root,
+        "skip_missing": skip_missing,
+        "revision": revision,
+        "token": token,
+    }
+    training = open_clips(release, "asr", split="train", filters=short, **options)
+    unseen = open_clips(release, "asr", split="test", **options)
+    tests = {UNSEEN: unseen, **{name: open_test_set(source) for name, source in (test_sets or {}).items()}}
+    runs = {"": training}
+    if control is not None:
+        runs["control"] = _control_clips(control, media_root, short, training, unseen, skip_missing, settings.seed)
+    plan = {
+        "model": base.source,
+        "settings": asdict(replace(settings, save_every_steps=1)),
+        "ranks": accelerator.num_processes,
+        "clips": {name: table_digest(clips.table) for name, clips in runs.items()},
+    }
+    with locked(folder, f"lock-{accelerator.process_index}"):
+        if accelerator.is_main_process:
+            _claim(folder, plan)
+        accelerator.wait_for_everyone()
+        schedule = Schedule(settings.seed, accelerator.process_index, accelerator.num_processes, settings.batch_size)
+        losses = {
+            name: train(base, stream(clips, schedule, SPLITS[0], skip_missing), folder / name, settings, accelerator)
+            for name, clips in runs.items()
+        }
+        if not accelerator.is_main_process:
+            return {}
+        before = {name: listen(base, rows) for name, rows in tests.items()}
+        results = {}
+        for run, clips in runs.items():
+            tuned = Model.named(str(folder / run / "model"))
+            scores = {name: compare(before[name], listen(tuned, rows)) for name, rows in tests.items()}
+            results[run or "release"] = {
+                "hours": round(hours(clips.table), 3),
+                "tests": scores,
+                "mean_reduction_pct": round(float(np.mean([s["reduction_pct"] for s in scores.values()])), 2),
+                "losses": losses[run],
+            }
+        write_text(folder / "results.json", json.dumps(results, indent=1))
+    return results
+
+
+def _claim(folder: Path, plan: dict[str, Any]) -> None:
+    record = folder / WORK / "finetune.json"
+    if record.exists() and json.loads(record.read_text(encoding="utf-8")) != plan:
+        raise UsageError(f"{folder} holds a run with another model, data or settings. Choose another folder.")
+    if not record.exists() and any(folder.glob("[!.]*")):
+        raise UsageError(f"{folder} is not empty. Choose another folder.")
+    write_text(record, json.dumps(plan))
+
+
+def _control_clips(
+    control: StrPath,
+    media_root: StrPath | None,
+    filters: Filters,
+    like: Clips,
+    unseen: Clips,
+    skip_missing: bool,
+    seed: int,
+) -> Clips:
+    """A random sample of another release's clips: as many hours, and of the same children, whatever its own splits."""
+    if media_root is None:
+        raise UsageError("A control release needs media_root.")
+    release = open_release(control)
+    clips = filters.apply(of_configs(release.clips, ["asr"]))
+    ours, tested = like.table, unseen.table
+    clips = clips.filter(
+        (
+            pc.field("child_id").isin(pc.unique(ours["child_id"]))
+            | pc.field("recording_id").isin(pc.unique(ours["recording_id"]))
+        )
+        & ~pc.field("recording_id").isin(pc.unique(tested["recording_id"]))
+    )
+    if not len(clips):
+        raise UsageError(f"{control} has no asr clips of the children in the training split.")
+    media = inspect_all(find_media(release, clips, MediaRoot(media_root)), None)
+    clips = with_usable_media(clips, media, skip_missing)
+    clips = clips.take(pa.array(np.random.default_rng(seed).permutation(len(clips))))
+    running = np.cumsum(pc.subtract(clips["end_ms"], clips["start_ms"]).to_numpy()) / 3_600_000
+    if running[-1] < 0.98 * hours(ours):
+        warn(f"The control has only {running[-1]:.2f} hours of these children, against {hours(ours):.2f}.")
+    return MediaClips(in_order(clips[: int(np.searchsorted(running, hours(ours))) + 1]), media)

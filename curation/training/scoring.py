@@ -1,0 +1,113 @@
+"""WER before and after fine-tuning, on the release's unseen children and on outside test sets."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import tee
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import datasets
+import numpy as np
+
+from ...builder.audio.recording import Recording
+from ...builder.feature import ClipAudio
+from ...metadata.columns import read_rows
+from ...metadata.errors import InputError
+from ...metadata.records import SAMPLE_RATE, Span
+from ...metadata.sources import Source
+from ..asr_filter import Errors, count_errors
+from ..recognisers.listening import clip_texts
+from ..recognisers.registry import Model
+
+_RESAMPLES = 2000
+_LEAST_SPEAKERS = 5
+_COLUMNS = {
+    "audio": ("audiofilepath", "filename", "audio", "path", "file"),
+    "text": ("text", "transcript", "transcription", "sentence"),
+    "child_id": ("childid", "speakerid", "speaker"),
+    "offset": ("offset",),
+    "duration": ("duration",),
+}
+TestSet = Sequence[Mapping[str, Any]]
+
+
+class Heard(NamedTuple):
+    speaker: str | None
+    errors: Errors
+
+
+class Manifest(Sequence[Mapping[str, Any]]):
+    """A table of audio paths and text, such as a NeMo manifest. Paths are relative to it."""
+
+    def __init__(self, path: Path) -> None:
+        source = Source.of(path, f"{path.name}l" if path.suffix == ".json" else None)
+        self._rows = [row for _, row in read_rows(source, _COLUMNS, [["audio"], ["text"]]).rows]
+        self._path = path
+        if absent := [row["audio"] for row in self._rows if not (path.parent / row["audio"]).is_file()]:
+            raise InputError(f"{path} lists {len(absent)} audio files that are not there, such as {absent[0]}.")
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, index: Any) -> Any:
+        row = self._rows[index]
+        with Recording(self._path.parent / row["audio"]) as recording:
+            try:
+                start = round(1000 * float(row.get("offset") or 0))
+                length = round(1000 * float(row["duration"])) if row.get("offset") else recording.duration_ms
+            except (ValueError, KeyError, OverflowError):
+                raise InputError(f"{self._path}: {row['audio']} needs an offset and a duration in seconds.") from None
+            return {**row, "audio": {"array": recording.read(Span(start, start + length))}}
+
+
+def open_test_set(source: str | Path | TestSet) -> TestSet:
+    """A manifest, a dataset, or the name or folder of one whose test split has `audio` and `text`."""
+    if isinstance(source, str | Path) and Path(source).is_file():
+        return Manifest(Path(source))
+    try:
+        rows: Any = datasets.load_dataset(str(source), split="test") if isinstance(source, str | Path) else source
+    except (OSError, ValueError) as error:
+        raise InputError(f"{source} is neither a manifest nor a dataset with a test split: {error}") from error
+    if isinstance(rows, datasets.Dataset):
+        text = next((name for name in _COLUMNS["text"] if name in rows.column_names), None)
+        if text is None or "audio" not in rows.column_names:
+            raise InputError(f"{source} needs the columns audio and text, and has {rows.column_names}.")
+        rows = (rows if text == "text" else rows.rename_column(text, "text")).cast_column(
+            "audio", ClipAudio(SAMPLE_RATE)
+        )
+    test_set: TestSet = rows
+    return test_set
+
+
+def listen(model: Model, rows: TestSet) -> list[Heard]:
+    labels: Iterator[Mapping[str, Any]]
+    labels, audio = tee(iter(rows))
+    texts = clip_texts(model, (row["audio"]["array"] for row in audio))
+    return [
+        Heard(row.get("child_id"), count_errors(row["text"], text)) for text, row in zip(texts, labels, strict=True)
+    ]
+
+
+def compare(before: Sequence[Heard], after: Sequence[Heard], seed: int = 0) -> dict[str, Any]:
+    """With a 95% bootstrap interval that resamples children, or clips where there are too few children for that."""
+    speakers = [row.speaker or "" for row in before]
+    by_child = len(set(speakers)) >= _LEAST_SPEAKERS
+    groups = np.unique(speakers, return_inverse=True)[1] if by_child else np.arange(len(before))
+    words, old, new = (
+        np.bincount(groups, counts)
+        for counts in (
+            [r.errors.words for r in before],
+            [r.errors.total for r in before],
+            [r.errors.total for r in after],
+        )
+    )
+    random = np.random.default_rng(seed)
+    draws = (random.integers(len(words), size=len(words)) for _ in range(_RESAMPLES))
+    reductions = [1 - new[draw].sum() / old[draw].sum() if old[draw].sum() else 0 for draw in draws]
+    return {
+        "clips": len(before),
+        "wer_before_pct": round(100 * old.sum() / max(words.sum(), 1), 2),
+        "wer_after_pct": round(100 * new.sum() / max(words.sum(), 1), 2),
+        "reduction_pct": round(100 * (1 - new.sum() / old.sum()), 2) if old.sum() else 0.0,
+        "reduction_95_pct": np.round(100 * np.percentile(reductions, [2.5, 97.5]), 2).tolist(),
+        "resampled": f"{len(words)} {'children' if by_child else 'clips'}",
+    }
