@@ -20,6 +20,7 @@ _BLOCK_FRAMES, _CONTEXT_FRAMES = 500, 150  # the noise floor is measured for eac
 _PITCH_HZ = (70, 620)
 _STEADY_FRAMES = 81
 _BEST_BANDS = 6
+_HISS_HZ = 2800
 _TAIL_FRAMES = 20
 _CONSONANT_FRAMES = 10
 
@@ -47,14 +48,18 @@ def activity(sound: Acoustics, heard: NDArray[np.bool_], settings: JointSettings
     """How likely each frame is to be someone speaking nearby. `heard` marks the frames in a recognised word."""
     speech_db = np.percentile(sound.level_db[heard] if heard.any() else sound.level_db, 70)
     recent_db = ndimage.maximum_filter1d(sound.level_db, _TAIL_FRAMES + 1, origin=_TAIL_FRAMES // 2)
+    high_db = 10 * np.log10(
+        (10 ** (sound.bands_db[:, band_centres_hz()[1:-1] > _HISS_HZ].astype(np.float32) / 10)).sum(axis=1)
+    )
+    level_db = sound.level_db + np.maximum(0, high_db + settings.hiss_db)
     # A hiss is speech only next to a vowel.
     voiced = ndimage.median_filter(sound.voicing * (sound.snr_db > settings.snr_db), 3)
     near_voice = ndimage.maximum_filter1d(ndimage.uniform_filter1d(voiced, 4), 2 * _CONSONANT_FRAMES + 1)
     likely: Floats = (
         (1 - settings.unvoiced_discount * np.clip(1 - 2 * near_voice, 0, 1))
         * special.expit((sound.snr_db - settings.snr_db) / 1.5)
-        * special.expit((sound.level_db - recent_db + settings.tail_db) / 2.5)
-        * special.expit((sound.level_db - speech_db + settings.faint_db) / 3)
+        * special.expit((level_db - recent_db + settings.tail_db) / 2.5)
+        * special.expit((level_db - speech_db + settings.faint_db) / 3)
     ).astype(np.float32)
     return likely
 

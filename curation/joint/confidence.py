@@ -12,18 +12,20 @@ from .search import Found
 
 # A logistic model of "both edges within 250 ms", fitted by benchmarks/tuning.py on spliced recordings.
 WEIGHTS = {
-    "constant": -2.0,
-    "edge margin": 0.8,
-    "place margin": 0.5,
-    "support": 1.0,
-    "weaker end's support": 0.5,
-    "score per frame": 0.0,
-    "voice": 0.3,
-    "sound": 0.0,
-    "length": 0.0,
-    "wildcard at an end": -0.5,
-    "longest pause": -0.3,
-    "sound next to it": -0.5,
+    "constant": -1.6,
+    "edge margin": 1.43,
+    "place margin": 0.37,
+    "support": -0.05,
+    "weaker end's support": 0.08,
+    "score per frame": 0.53,
+    "voice": -0.05,
+    "sound": -0.17,
+    "length": -0.37,
+    "wildcard at an end": 0.64,
+    "longest pause": -0.07,
+    "sound next to it": -1.03,
+    "wrong voice": -0.46,
+    "noise": -1.38,
 }
 _SWITCH_WORDS = 2.5  # of evidence, to change one's mind about whether the transcript fits
 
@@ -47,6 +49,8 @@ def cues(line: Line, found: Found, support: Floats, evidence: Evidence, voice: F
         WILDCARD in (line.words[0], line.words[-1]),
         np.log1p(pauses.max(initial=0) / 10),
         beside,
+        0.0 if voice is None else np.average(voice[start:end] < -0.5, weights=active[start:end] + 1e-6),
+        np.clip(20 - np.percentile(evidence.sound.snr_db[start:end], 75), 0, 20) / 10,
     ]
 
 

@@ -25,7 +25,7 @@ VERIFIED_MS = 500
 NO_FIT = "transcript does not fit the audio"
 _SECTION_LINES, _CONTEXT_LINES = 200, 20
 _SURE = 0.5
-_LEAST_ECHOES = 3
+_LEAST_ECHOES, _ECHO_GAP_FRAMES, _ECHO_REACH, _CLEAR_ODDS = 3, 500, 4, 0.6
 _STRAY_FRAMES = 6
 _DOUBT_MARGIN_MS, _LONGEST_DOUBT_MS = 700, 12_000
 
@@ -79,6 +79,7 @@ class Decoder:
         self._voice_scores = {code: self._weighted(odds, None) for code, odds in self._odds.items()}
         self._bullets = BulletModel()
         self._strangers: list[Stretch] = []
+        self._either_voice: set[int] = set()  # lines that two voices say, with nothing to show which is the child
         self.placed: list[Placed] = []
 
     def run(self, second_opinion: SecondOpinion | None = None) -> Decision:
@@ -108,12 +109,14 @@ class Decoder:
         if first:
             echoes = list(self._echoes())
             # Where lines are echoed, one that was heard only once may well have been heard in the wrong voice.
-            echoed = {line.speaker for line, _, _ in echoes}
-            own = {number: at for number, at in own.items() if self.transcript.utterances[number].speaker not in echoed}
+            echoed = {line.number + step for line, _, _ in echoes for step in range(-_ECHO_REACH, _ECHO_REACH + 1)}
+            children = {line.number for line in self.lines if line.speaker in self.transcript.targets}
+            own = {number: at for number, at in own.items() if number not in echoed or number not in children}
             own |= {line.number: child for line, child, _ in echoes}
             self._strangers = [other for _, _, other in echoes]
         sure = [(line, *own[line.number]) for line in self.lines if line.number in own]
         self._bullets = BulletModel(sure)
+        self.evidence.learn_pauses([(p.line.speaker, p.found) for p in self.placed])
         speakers = dict.fromkeys(line.speaker for line, _, _ in sure)
         examples = {code: self._mask([(a, b) for line, a, b in sure if line.speaker == code]) for code in speakers}
         heard = self.evidence.heard
@@ -124,28 +127,38 @@ class Decoder:
         examples[NOISE] = ~ndimage.binary_dilation(heard, iterations=8) & ~taken
         self._voices.learn(examples)
         self._odds |= {c: odds for c in speakers if (odds := self._voices.scores(c)) is not None}
-        self._voice_scores = {c: self._weighted(odds, self._voices.echo_scores(c)) for c, odds in self._odds.items()}
+        self._voice_scores = {
+            c: self._weighted(odds, self._voices.echo_scores(c, self.settings.voice_cost_limit))
+            for c, odds in self._odds.items()
+        }
 
     def _weighted(self, odds: Floats, echo: Floats | None) -> Floats:
         """Transcribed speakers claim their frames with their own lines. Only the voice keeps a line off its echo."""
         settings = self.settings
         scores = settings.voice_weight * np.clip(odds, -settings.voice_cost_limit, settings.voice_bonus_limit)
-        return scores if echo is None else scores + settings.echo_weight * np.maximum(echo, -settings.voice_cost_limit)
+        return scores if echo is None else scores + settings.echo_weight * echo
 
     def _echoes(self) -> Iterator[tuple[Line, Stretch, Stretch]]:
         """A child's lines that someone outside the transcript also says: the child's saying, and the other."""
+        taken = self._mask([(p.found.start, p.found.end) for p in self.placed])
         for code in self.transcript.targets:
-            taken = self._mask([(p.found.start, p.found.end) for p in self.placed])
-            echoes = []
-            for line, found, *_ in self.placed:
-                if line.speaker == code and len(line.words) > 1 and WILDCARD not in line.words and found.rival:
-                    start, end, score = found.rival
-                    if score > max(0.35 * found.score, 10) and taken[start:end].mean() < 0.2:
-                        a, b = sorted([(start, end), (found.start, found.end)])
-                        echoes.append((line, a, b))
-            if len(echoes) >= _LEAST_ECHOES and (firsts := self._voices.child_first(echoes)):
+            own = [p for p in self.placed if p.line.speaker == code and len(p.line.words) > 1]
+            twice = [_said_twice(p.found, taken) for p in own]
+            # A task in which the child repeats gives runs of these. Scattered ones are chance.
+            nearby = ndimage.convolve1d(np.array([pair is not None for pair in twice], int), [1] * 9, mode="constant")
+            echoes = [
+                (p.line, *pair)
+                for p, pair, count in zip(own, twice, nearby, strict=True)
+                if pair and count >= _LEAST_ECHOES
+            ]
+            if len(echoes) >= _LEAST_ECHOES and (odds := self._voices.child_first(echoes)) is not None:
+                if abs(odds[0]) < _CLEAR_ODDS:
+                    self._either_voice |= set(
+                        range(echoes[0][0].number - _ECHO_REACH, echoes[-1][0].number + _ECHO_REACH + 1)
+                    )
                 yield from (
-                    (line, a, b) if first else (line, b, a) for (line, a, b), first in zip(echoes, firsts, strict=True)
+                    (line, a, b) if first > 0 else (line, b, a)
+                    for (line, a, b), first in zip(echoes, odds, strict=True)
                 )
 
     def _doubts(self) -> list[Span]:
@@ -189,6 +202,8 @@ class Decoder:
     def _timing(self, placed: Placed | None) -> Timing:
         if placed is None:
             return Timing(None, "unresolved", "not found")
+        if placed.line.number in self._either_voice and placed.line.speaker in self.transcript.targets:
+            return Timing(None, "unresolved", "two voices say it, and either could be the child")
         sureness = round(placed.confidence, 3)
         if placed.confidence < self.settings.min_confidence:
             return Timing(None, "unresolved", "low confidence", sureness)
@@ -217,6 +232,15 @@ class Decoder:
         for start, end in stretches:
             mask[max(0, start) : end] = True
         return mask
+
+
+def _said_twice(found: Found, taken: NDArray[np.bool_]) -> tuple[Stretch, Stretch] | None:
+    if found.rival is None:
+        return None
+    start, end, score = found.rival
+    a, b = sorted([(start, end), (found.start, found.end)])
+    free = taken[start:end].mean() < 0.2 and b[0] - a[1] < _ECHO_GAP_FRAMES
+    return (a, b) if free and score > max(0.35 * found.score, 10) else None
 
 
 def _heard_of(line: Line, placed: Placed | None) -> tuple[float, int]:

@@ -17,7 +17,7 @@ from .settings import JointSettings
 
 _CHANCE_LIKENESS = 0.35
 _LEAST_WORD_FRAMES, _LEAST_LINE_FRAMES, _WILDCARD_FRAMES = 3, 9, (10, 80)
-_EDGE_FRAMES = 5
+_EDGE_FRAMES, _LONG_PAUSE_FRAMES = 5, 15
 _LETTER_TRUST = 0.6  # how often the letter that wav2vec2 hears is the one in the transcript
 _LETTER_ODDS = 15
 
@@ -33,6 +33,7 @@ class Evidence:
         # Recognisers share their errors, so four that agree are worth less than four times one.
         self._track_weight = settings.stream_weight / len(tracks) ** 0.6
         self.letters = letters if letters is not None and len(letters) == self.frames else None
+        self._pause_costs: dict[str, float] = {}
         before = ndimage.uniform_filter1d(self.active, _EDGE_FRAMES, origin=_EDGE_FRAMES // 2, mode="constant")
         self._before = np.concatenate([np.zeros(1, np.float32), before])  # the sound just before each boundary
         self._after = np.append(self._before[_EDGE_FRAMES:], np.zeros(_EDGE_FRAMES, np.float32))
@@ -44,6 +45,17 @@ class Evidence:
     def add(self, stream: Sequence[Word]) -> None:
         """Take in a stream that covers only a part of the recording."""
         self.tracks.append(in_step(track_of(stream, self.frames), self.active))
+
+    def learn_pauses(self, placed: Sequence[tuple[str, Found]]) -> None:
+        """A pause costs less for a speaker who often stops in the middle of a line."""
+        paused: dict[str, list[int]] = {}
+        for speaker, found in placed:
+            gaps = found.word_frames[1:, 0] - found.word_frames[:-1, 1]
+            paused.setdefault(speaker, [0]).extend([gaps[gaps > _LONG_PAUSE_FRAMES].sum()] * bool(len(gaps)))
+        scale = self.settings.hesitant_frames
+        self._pause_costs = {
+            who: self.settings.pause_cost / (1 + float(np.mean(own)) / scale) for who, own in paused.items()
+        }
 
     def steps(
         self, lines: Sequence[Line], windows: NDArray[np.int64], voices: Mapping[str, Floats], bullets: BulletModel
@@ -59,7 +71,7 @@ class Evidence:
                 *self._states(line),
                 self._word_scores(line, low, high, voices.get(line.speaker)),
                 letters[low - first : high - first],
-                -settings.pause_cost - settings.pause_sound_cost * active,
+                -self._pause_costs.get(line.speaker, settings.pause_cost) - settings.pause_sound_cost * active,
                 settings.bullet_weight * starts - settings.edge_cost * self._before[low : high + 1],
                 settings.bullet_weight * ends - settings.edge_cost * self._after[low : high + 1],
                 float(settings.pause_open_cost),

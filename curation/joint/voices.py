@@ -8,7 +8,9 @@ from scipy import fft, ndimage, special
 
 from ...builder.audio.decoder import Floats
 from ...metadata.ages import age_in_months
-from ...metadata.records import Speaker
+from ...metadata.records import Span, Speaker
+from ..boundaries import is_wrong
+from ..recognisers.letters import FRAME_MS
 from .acoustics import band_centres_hz
 from .evidence import Evidence
 from .script import Line
@@ -19,6 +21,7 @@ _PITCHES = np.log(np.geomspace(80, 560, 16)).astype(np.float32)
 _SMOOTHING_FRAMES = 9
 _LEAST_FRAMES = 40
 _MOST_VOICES = 12
+_UNVOICED_SAY = 0.3
 _OWN_PERCENTILE = 4
 _CLEANINGS, _CLEARLY_ANOTHER = 3, -0.1
 _SHRINKAGE = 0.05
@@ -74,11 +77,14 @@ class Voices:
         usual = max(0.0, -float(np.percentile(odds[self._masks[name]], _OWN_PERCENTILE)))
         return (np.maximum(odds, 0) + np.minimum(odds + usual, 0)).astype(np.float32)
 
-    def echo_scores(self, name: str) -> Floats | None:
+    def echo_scores(self, name: str, limit: float) -> Floats | None:
         """Negative where the voice is rather that of the one who says the same words."""
         if name not in self._likelihoods or ECHO not in self._likelihoods:
             return None
-        return np.minimum(self._likelihoods[name] - self._likelihoods[ECHO], 0)
+        # A hiss or a breath is much the same from anyone.
+        voiced = ndimage.uniform_filter1d(self._sound.voicing, 5) * (1 - _UNVOICED_SAY) + _UNVOICED_SAY
+        odds = np.clip(self._likelihoods[name] - self._likelihoods[ECHO], -limit, 0)
+        return (odds * voiced).astype(np.float32)
 
     def _fit(self, masks: Mapping[str, NDArray[np.bool_]]) -> dict[str, Floats]:
         frames = {name: found for name, mask in masks.items() if len(found := np.flatnonzero(mask)) >= _LEAST_FRAMES}
@@ -95,8 +101,8 @@ class Voices:
         )
         return dict(zip(names, scores.T, strict=True))
 
-    def child_first(self, echoes: Sequence[tuple[Line, Stretch, Stretch]]) -> list[bool] | None:
-        """Where a line is said twice and transcribed once, whether the earlier saying is the child's.
+    def child_first(self, echoes: Sequence[tuple[Line, Stretch, Stretch]]) -> Floats | None:
+        """Where a line is said twice and transcribed once, the log odds that the earlier saying is the child's.
 
         The words are the same, so the two sayings differ by voice alone. That sorts all the sayings into two voices,
         and the child's is the one that is higher, from a smaller throat, slower, later and nearer the bullets.
@@ -112,22 +118,23 @@ class Voices:
         cues = np.array([self._cues(line, a, b) for line, a, b in echoes]) * sides[:, None]
         pitch, throat, slower = np.median(cues[:, :3], axis=0)
         later, bullets = cues[:, 3].mean(), cues[:, 4].sum()
-        odds = np.clip(pitch / 0.08, -3, 3) + np.clip(throat / 0.04, -3, 3) + np.clip(slower / 0.2, -1.5, 1.5)
-        odds += later + np.clip(bullets / 2, -3, 3)
-        return [bool(side * odds > 0) for side in sides]
+        odds = np.clip(pitch / 0.12, -3, 3) + np.clip(throat / 0.04, -3, 3) + np.clip(slower / 0.2, -1.5, 1.5)
+        odds += later + np.clip(bullets / 3, -2, 2)
+        return (sides * odds).astype(np.float32)
 
     def _cues(self, line: Line, a: Stretch, b: Stretch) -> list[float]:
         """Each is positive if it speaks for `a`."""
-        near = [0.0, 0.0]
-        if line.bullet:
-            near = [min(end, line.bullet.end_ms / 20) - max(start, line.bullet.start_ms / 20) for start, end in (a, b)]
+        near = [
+            bool(line.bullet) and not is_wrong(Span(start * FRAME_MS, end * FRAME_MS), line.bullet)
+            for start, end in (a, b)
+        ]
         slower = np.log((self._active[slice(*a)].sum() + 1) / (self._active[slice(*b)].sum() + 1))
         return [
             self._pitch(a) - self._pitch(b),
             self._warp(a, b),
             slower,
             -1,
-            np.sign(max(near[0], 0) - max(near[1], 0)),
+            near[0] - near[1],
         ]
 
     def _mean(self, values: Floats, stretch: Stretch) -> Floats:
