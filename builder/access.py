@@ -21,7 +21,7 @@ from .audio import flac
 from .audio.decoder import Floats
 from .audio.recording import Recording
 from .checking import Media, inspect
-from .parts import Part, cut
+from .parts import Part, check_rate, cut
 from .rows import clip_name, public_columns
 from .selection import spans_by_recording
 
@@ -35,6 +35,7 @@ class Clips(Sequence[Example]):
 
     def __init__(self, table: pa.Table, rate: int) -> None:
         self.table = public_columns(table).combine_chunks()
+        check_rate(rate)
         self.rate = rate
 
     def __len__(self) -> int:

@@ -21,7 +21,7 @@ from .cluster import Workers
 from .formats import FORMATS, Format, Written
 from .media import MediaRoot
 from .opening import open_release
-from .parts import Part, plan_parts, write_parts
+from .parts import Part, check_rate, plan_parts, write_parts
 from .pool import Jobs
 from .rows import with_audio
 from .selection import (
@@ -84,6 +84,7 @@ def rebuild(
     """
     if format not in FORMATS:
         raise UsageError(f"No format {format!r}. There are: {', '.join(FORMATS)}.")
+    check_rate(sampling_rate)
     opened, folder = open_release(release, revision, token), absolute(Path(out))
     clips = (filters or Filters()).apply(of_configs(opened.clips, configs or opened.configs))
     mention_manual_edits(opened)

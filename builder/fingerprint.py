@@ -70,6 +70,8 @@ def match(recording: Recording, fingerprint: bytes, around_ms: int = 0) -> Match
     if not around_ms and (abs(lags[best]) <= 2 or total[best] - total[CODEC_DELAY_MS] < 0.005):
         best = CODEC_DELAY_MS
     absent = [at for (at, _), fit in zip(probes, fits[:, best], strict=True) if fit < _MIN_CORRELATION]
+    if best in (0, len(lags) - 1):  # the peak lies further out
+        absent = [probes[0][0]]
     return Match(around_ms + int(lags[best]), absent[0] if absent else None)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import soxr
 
+from ..metadata.errors import UsageError
 from ..metadata.files import atomic, digest
 from ..metadata.records import SAMPLE_RATE, Span
 from .audio import flac
@@ -15,6 +16,11 @@ from .audio.decoder import Samples
 from .audio.recording import Recording, to_int16
 from .checking import Media, jobs_for, longest_first
 from .pool import Jobs, run_each
+
+
+def check_rate(rate: int) -> None:
+    if not 1000 <= rate <= 192_000:
+        raise UsageError(f"The sampling rate must be from 1,000 to 192,000 Hz, not {rate}.")
 
 
 def cut(recording: Recording, span: Span, rate: int) -> Samples:
@@ -63,6 +69,7 @@ class Part:
 def plan_parts(
     media: Sequence[Media], spans: Mapping[str, Sequence[Span]], rate: int, container: str = "FLAC"
 ) -> dict[str, Part]:
+    check_rate(rate)
     usable = longest_first([item for item in media if item.usable and item.recording_id in spans])
     return {item.recording_id: Part(item, tuple(spans[item.recording_id]), rate, container) for item in usable}
 

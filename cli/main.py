@@ -10,17 +10,21 @@ from ..metadata.version import __version__
 from . import building, making, publishing, studying, tracing
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
         prog="childes-aligned",
         description="Turn long child-speech recordings into exact training clips, split by child.",
         epilog="Exit status: 0 done, 1 something failed or was left out for a fault, 2 wrong call.",
     )
-    parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    top.add_argument("--version", action="version", version=__version__)
+    commands = top.add_subparsers(required=True, metavar="COMMAND")
     for module in (making, building, publishing, studying, tracing):
         module.add_commands(commands)
-    arguments = parser.parse_args(argv)
+    return top
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
     with warnings.catch_warnings():
         warnings.simplefilter("always", ChildesAlignedWarning)
         warnings.showwarning = lambda message, *_, **__: print(f"note: {message}", file=sys.stderr)

@@ -88,8 +88,8 @@ def full_decode(path):
                 except av.InvalidDataError:  # the tag between two joined files
                     continue
                 for frame in frames:
-                    if not runs or runs[-1][0] != frame.sample_rate:
-                        runs.append((frame.sample_rate, []))
+                    if not runs or runs[-1][0] != packet.stream.codec_context.sample_rate:  # a frame's own lags by one
+                        runs.append((packet.stream.codec_context.sample_rate, []))
                     if path.suffix == ".mp4":
                         runs[-1][1].append(np.zeros(max(0, frame.pts - position), np.float32))
                         position = frame.pts + frame.samples

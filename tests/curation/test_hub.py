@@ -14,7 +14,6 @@ from tests.hub_server import Hub
 from tests.making import CLI, babble, chat, encode, put, run
 
 REPO = "lab/clips"
-pytestmark = pytest.mark.filterwarnings("ignore::childes_aligned.ChildesAlignedWarning")
 
 
 @pytest.fixture
@@ -162,7 +161,7 @@ def test_a_tag_never_moves_nor_a_child(hub, made):
     clips = Release(made / "v2").clips
     swapped = [{"train": "test", "test": "train"}.get(split, split) for split in clips["split"].to_pylist()]
     pq.write_table(clips.set_column(clips.column_names.index("split"), "split", [swapped]), made / "v2/clips.parquet")
-    with pytest.raises(HubError, match="Toy/kid.: train -> test"):
+    with pytest.raises(HubError, match=r"Toy/kid\d: train -> test"):
         push(made / "v2", REPO, "v2", permission=True)
     assert len(hub.repos[REPO].commits) == 2
 

@@ -1,0 +1,349 @@
+"""The adapters against their real libraries: small real checkpoints, or tiny ones built from a real config."""
+
+import json
+import os
+
+import numpy as np
+import pytest
+
+from childes_aligned import (
+    JointSettings,
+    Release,
+    Settings,
+    curate,
+    demo,
+    evaluate,
+    import_release,
+    keywords,
+    load_dataset,
+    rebuild,
+    transcribe,
+)
+from childes_aligned.builder.audio.recording import Recording
+from childes_aligned.curation.demo import SAMPLE
+from childes_aligned.curation.recognisers.ctm import read_ctm
+from childes_aligned.curation.recognisers.listening import recognise
+from childes_aligned.curation.recognisers.registry import Model
+from childes_aligned.metadata.errors import UsageError
+from childes_aligned.metadata.records import Span
+from tests.making import put, true_lines
+
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
+
+BEN = "childes/Eng-NA/Synthetic/Ben"
+TINY = {
+    "hidden_size": 32,
+    "intermediate_size": 32,
+    "num_hidden_layers": 1,
+    "num_attention_heads": 2,
+    "num_key_value_heads": 2,
+}
+large = pytest.mark.skipif(not os.environ.get("CHILDES_ALIGNED_LARGE_TESTS"), reason="downloads gigabytes")
+
+
+@pytest.fixture(scope="module")
+def speech():
+    with Recording(SAMPLE / f"media/{BEN}/040600.mp3") as recording:
+        return [recording.read(Span(0, 6000)), recording.read(Span(0, 3000))]
+
+
+def words_in_place(model, folder):
+    (path,) = transcribe(SAMPLE / "transcripts" / BEN, SAMPLE / "media", model, folder, jobs=1).streams
+    lines = [row for row in true_lines() if BEN in row["recording_id"]]
+    return sum(
+        any(
+            row["start_ms"] - 300 < word.start_ms < row["end_ms"]
+            and word.text.lower().strip(".,?!") in row["text"].lower().split()
+            for row in lines
+        )
+        for word in read_ctm(path)
+    )
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "wav2vec2",
+        "openai/whisper-tiny",
+        *(pytest.param(name, marks=large) for name in ("parakeet", "canary", "whisper")),
+    ],
+)
+def test_real_weights_put_the_words_in_their_lines(model, tmp_path):
+    assert words_in_place(model, tmp_path) >= 40  # of 54
+
+
+@pytest.mark.parametrize("method", ["joint", "beacon"])
+def test_the_sample_is_curated_from_audio_alone_and_both_configs_load(tmp_path_factory, method):
+    folder = tmp_path_factory.getbasetemp() / "demo"  # the second method reuses the first one's streams
+    demo(folder, method)
+    release = Release(folder / "release")
+    assert (release.info["asr_checked"], release.info["parameters"]["asr"]["model"]) == (True, "openai--whisper-tiny")
+    assert len(release.info["models"]["wav2vec2"]["revision"]) == 40
+    assert (
+        min(
+            len(load_dataset(folder / "release", config, media_root=SAMPLE / "media", split="all"))
+            for config in ("general", "asr")
+        )
+        >= 15
+    )
+
+
+def test_a_judge_prefers_true_times_to_faulty_bullets(sample):
+    import_release(sample / "transcripts" / BEN / "../Dev", sample / "late", media_root=sample / "media")
+    rows = evaluate([sample / "release", sample / "late"], media_root=sample / "media", judge="wav2vec2", jobs=1).rows
+    true, late = (row.bounded_wer_pct for row in rows if (row.by, row.group) == ("age", "4 to 5"))
+    assert true < late - 10
+
+
+def test_a_recogniser_centres_a_keyword_and_gives_a_second_opinion(sample):
+    release = keywords(
+        sample / "transcripts" / BEN,
+        ["water"],
+        sample / "k",
+        media_root=sample / "media",
+        model="openai/whisper-tiny",
+        jobs=1,
+    )
+    (row,) = load_dataset(release, media_root=sample / "media", split="all")
+    assert "water" in " ".join(
+        word.text.lower() for word in recognise(Model.named("openai/whisper-tiny"), [row["audio"]["array"]])[0]
+    )
+    options = {
+        "models": "wav2vec2",
+        "second_opinion": "openai/whisper-tiny",
+        "settings": Settings(joint=JointSettings(doubt_below=1)),
+    }
+    assert (
+        len(
+            curate(
+                sample / "transcripts" / BEN, sample / "media", sample / "c", configs=["general"], jobs=1, **options
+            ).clips
+        )
+        == 5
+    )
+    assert read_ctm(next((sample / "c/streams/.second-opinion").rglob("*.ctm")))
+
+
+def tiny_nvidia(name, folder):
+    source = Model.named(name).source
+    config = transformers.AutoConfig.from_pretrained(source)
+    config.encoder_config.update({**TINY, "subsampling_conv_channels": 4, "layerdrop": 0.0})
+    if name == "canary":
+        config.decoder_config.update({**TINY, "head_dim": 16})
+    else:
+        config.decoder_hidden_size = 16
+    torch.manual_seed(0)
+    model = (transformers.AutoModelForSpeechSeq2Seq if name == "canary" else transformers.AutoModelForTDT).from_config(
+        config
+    )
+    model.generation_config = transformers.GenerationConfig.from_pretrained(source)
+    model.save_pretrained(folder)
+    transformers.AutoProcessor.from_pretrained(source).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.mark.parametrize("family", ["parakeet", "canary"])
+def test_a_local_checkpoint_is_fine_tuned_and_its_loss_falls(family, sample):
+    pytest.importorskip("torchdata")
+    from childes_aligned import TrainingSettings, finetune
+
+    settings = TrainingSettings(steps=12, batch_size=4, learning_rate=0.01)
+    result = finetune(
+        sample / "release",
+        tiny_nvidia(family, sample / "tiny"),
+        sample / "out",
+        media_root=sample / "media",
+        settings=settings,
+    )
+    assert np.mean(result["release"]["losses"][-3:]) < 0.9 * result["release"]["losses"][0]
+
+
+def test_whisper_resumes_exactly_and_reports_each_test_set_and_a_control(sample, monkeypatch):
+    pytest.importorskip("torchdata")
+    from childes_aligned import TrainingSettings, finetune
+    from childes_aligned.curation.training import loop
+
+    config = transformers.AutoConfig.from_pretrained("openai/whisper-tiny")
+    config.update(
+        {
+            "d_model": 12,
+            "encoder_layers": 1,
+            "decoder_layers": 1,
+            "encoder_ffn_dim": 12,
+            "decoder_ffn_dim": 12,
+            "dropout": 0.1,
+        }
+    )
+    model = transformers.AutoModelForSpeechSeq2Seq.from_config(config)
+    model.generation_config = transformers.GenerationConfig.from_pretrained("openai/whisper-tiny")
+    for part in (model, transformers.AutoProcessor.from_pretrained("openai/whisper-tiny")):
+        part.save_pretrained(sample / "tiny")
+    rebuild(sample / "release", sample / "media", sample / "outside", format="nemo")
+    import_release(sample / "transcripts", sample / "raw", configs=["asr"])
+
+    def tuned(out, steps=7, **options):
+        settings = TrainingSettings(steps=steps, batch_size=4, learning_rate=0.01, save_every_steps=5)
+        return finetune(
+            sample / "release",
+            str(sample / "tiny"),
+            sample / out,
+            media_root=sample / "media",
+            settings=settings,
+            **options,
+        )
+
+    whole = tuned("whole", test_sets={"outside": sample / "outside/asr/validation.json"}, control=sample / "raw")
+    assert whole == json.loads((sample / "whole/results.json").read_text())
+    assert [list(whole[run]["tests"]) for run in ("release", "control")] == [["unseen children", "outside"]] * 2
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(loop.shutil, "rmtree", lambda *_, **__: 1 / 0)
+        tuned("broken")
+    assert tuned("broken")["release"]["losses"] == whole["release"]["losses"]
+    with pytest.raises(UsageError, match="another model, data or settings"):
+        tuned("broken", steps=8)
+
+
+def word_tokenizer(special, template, **named):
+    import tokenizers
+
+    vocabulary = {
+        token: n for n, token in enumerate(["<unk>", "<pad>", "<eos>", *special, *"we saw three elephants".split()])
+    }
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "<unk>"))
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
+    tokenizer.add_special_tokens(list(special))
+    options = {
+        "unk_token": "<unk>",
+        "pad_token": "<pad>",
+        "eos_token": "<eos>",
+        "extra_special_tokens": named,
+        "chat_template": template,
+    }
+    return transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **options)
+
+
+def test_qwen3_and_its_aligner_run_from_tiny_checkpoints(tmp_path, monkeypatch, speech):
+    text_config = {**TINY, "model_type": "qwen3", "vocab_size": 11, "head_dim": 16}
+    audio_config = {
+        "d_model": 16,
+        "encoder_layers": 1,
+        "encoder_attention_heads": 2,
+        "encoder_ffn_dim": 16,
+        "output_dim": 32,
+        "downsample_hidden_size": 4,
+    }
+    for folder, kind, each in (
+        ("asr", "ConditionalGeneration", "{{ c.text }}"),
+        ("aligner", "TokenClassification", " {{ c.text }}<t><t>"),
+    ):
+        template = (
+            "{% for m in messages %}{% for c in m.content %}{% if c.type == 'audio' %}<a><p></a>{% else %}"
+            + each
+            + "{% endif %}{% endfor %}{% endfor %}"
+        )
+        tokenizer = word_tokenizer(
+            ["<a>", "<p>", "</a>", "<t>"], template, audio_bos_token="<a>", audio_token="<p>", audio_eos_token="</a>"
+        )
+        config = transformers.Qwen3ASRConfig(
+            audio_config=audio_config,
+            text_config=text_config,
+            audio_token_id=4,
+            timestamp_token_id=6,
+            pad_token_id=1,
+            eos_token_id=2,
+            num_labels=30,
+        )
+        model = getattr(transformers, f"Qwen3ASRFor{kind}")(config)
+        if folder == "asr":
+            model.generation_config.suppress_tokens = list(range(7))
+        model.save_pretrained(tmp_path / folder)
+        transformers.Qwen3ASRProcessor(
+            transformers.Qwen3ASRFeatureExtractor(), tokenizer, chat_template=template
+        ).save_pretrained(tmp_path / folder)
+    monkeypatch.setenv("CHILDES_ALIGNED_QWEN3_ALIGNER", str(tmp_path / "aligner"))
+    for words in recognise(Model.named(str(tmp_path / "asr")), speech, timed=True):
+        assert words
+        assert all(word.text in "we saw three elephants" and 0 <= word.start_s <= word.end_s < 3 for word in words)
+
+
+def test_granite_runs_from_a_tiny_checkpoint(tmp_path, speech):
+    tokenizer = word_tokenizer(["<|audio|>"], "{{ messages[0].content }}", audio_token="<|audio|>")
+    config = transformers.GraniteSpeechConfig(
+        text_config={
+            **TINY,
+            "model_type": "granite",
+            "vocab_size": 8,
+            "pad_token_id": 1,
+            "eos_token_id": 2,
+            "bos_token_id": 2,
+        },
+        encoder_config={"num_layers": 2, "hidden_dim": 16, "num_heads": 2, "dim_head": 8},
+        projector_config={**TINY, "model_type": "blip_2_qformer", "encoder_hidden_size": 16},
+        audio_token_index=3,
+        has_lora_adapter=False,
+    )
+    model = transformers.GraniteSpeechForConditionalGeneration(config)
+    model.generation_config.suppress_tokens = list(range(4))
+    model.save_pretrained(tmp_path)
+    try:
+        transformers.GraniteSpeechProcessor(transformers.GraniteSpeechFeatureExtractor(), tokenizer).save_pretrained(
+            tmp_path
+        )
+    except ImportError:
+        pytest.skip("granite-speech's features need torchaudio")
+    assert all(
+        words and words[0].text in "we saw three elephants" for words in recognise(Model.named(str(tmp_path)), speech)
+    )
+
+
+def test_nemo_runs_from_a_tiny_checkpoint(tmp_path, speech):
+    models = pytest.importorskip("nemo.collections.asr.models")
+    import sentencepiece
+    from omegaconf import OmegaConf
+
+    sentences = iter([row["text"] for row in true_lines()])
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=sentences,
+        model_prefix=str(tmp_path / "tokenizer"),
+        vocab_size=60,
+        model_type="bpe",
+        bos_id=-1,
+        eos_id=-1,
+    )
+    put(tmp_path / "vocab.txt", "")
+    modules = "nemo.collections.asr.modules."
+    config = {
+        "sample_rate": 16_000,
+        "tokenizer": {"dir": str(tmp_path), "type": "bpe"},
+        "model_defaults": {"enc_hidden": 16, "pred_hidden": 16, "joint_hidden": 16},
+        "preprocessor": {
+            "_target_": modules + "AudioToMelSpectrogramPreprocessor",
+            "features": 64,
+            "window_stride": 0.01,
+        },
+        "encoder": {
+            "_target_": modules + "ConformerEncoder",
+            "feat_in": 64,
+            "n_layers": 1,
+            "d_model": 16,
+            "subsampling_factor": 8,
+        },
+        "decoder": {"_target_": modules + "RNNTDecoder", "prednet": {"pred_hidden": 16, "pred_rnn_layers": 1}},
+        "joint": {"_target_": modules + "RNNTJoint", "jointnet": {"joint_hidden": 16, "activation": "relu"}},
+        "decoding": {"strategy": "greedy_batch", "greedy": {"max_symbols": 1}},
+    }
+    models.EncDecRNNTBPEModel(OmegaConf.create(config)).save_to(str(tmp_path / "tiny.nemo"))
+    for words in recognise(Model.named(f"nemo:{tmp_path}/tiny.nemo"), speech, timed=True):
+        assert words
+        assert all(0 <= word.start_s <= word.end_s < 6.2 for word in words)
+
+
+def test_whisperx_runs_on_a_converted_whisper_tiny(tmp_path):
+    pytest.importorskip("whisperx")
+    from ctranslate2.converters import TransformersConverter
+
+    TransformersConverter("openai/whisper-tiny", ["tokenizer.json", "preprocessor_config.json"]).convert(
+        str(tmp_path / "tiny")
+    )
+    assert words_in_place(f"whisperx:{tmp_path}/tiny", tmp_path / "streams") >= 40

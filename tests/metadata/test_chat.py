@@ -1,0 +1,114 @@
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from childes_aligned.metadata.chat import read_chat
+from childes_aligned.metadata.errors import InputError
+from childes_aligned.metadata.sources import Source, find_sources
+from childes_aligned.metadata.verbatim import spoken_words, verbatim
+from tests.making import chat, put
+
+CLEAN = chat(("MOT", "what's that ?", 0, 900), ("CHI", "a &-um doggie .", 1000, 2000), ("CHI", "0 ."))
+
+
+def read(tmp_path, text):
+    return read_chat(Source.of(put(tmp_path / "Toy/Kid/a.cha", text), "Toy/Kid/a.cha"))
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\ufeff" + CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\n\n"),
+        CLEAN.replace(":\t", ": "),
+        CLEAN.replace("*CHI:\t0", "%mor:\tn|wrong n|number v|of|words .\n@Comment:\tlater\n*CHI:\t0"),
+        CLEAN.replace("&-um doggie . \x151000_2000", "\x151000_1300\x15\n\t&-um doggie . \x151300_2000"),
+        CLEAN.replace("@Languages", "@languages").replace("*MOT", "*mot"),
+    ],
+)
+def test_a_transcript_reads_the_same_however_it_was_saved(tmp_path, saved):
+    assert read(tmp_path, saved) == read(tmp_path, CLEAN)
+
+
+def test_lines_keep_their_raw_text_and_the_child_its_header(tmp_path):
+    transcript = read(tmp_path, CLEAN)
+    assert transcript.utterances[1] == ("CHI", "a &-um doggie .", (1000, 2000))
+    assert [(code, s.age, s.sex, s.group) for code, s in transcript.targets.items()] == [
+        ("CHI", "3;00", "female", "TD")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("<html>Log in</html>", "not a CHAT transcript"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (CLEAN.replace("*MOT:", "*MOT"), "line 8"),
+        (CLEAN.replace("doggie", "dog " * 10_000), "over the limit"),
+    ],
+    ids=["html", "utf-16", "no colon", "long line"],
+)
+def test_what_cannot_be_read_is_named_with_its_cause(tmp_path, text, cause):
+    with pytest.raises(InputError, match=rf"a\.cha.*{cause}"):
+        read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("he goed [: went] [*] home.", "he goed home"),
+        ("<I want> [/] I want &-um (be)cause &+fr &~gaga !", "i want i want um cause fr gaga"),
+        ("mhm .", "mhm"),
+        ("ice+cream for Mickey_Mouse „ no:: ?", "ice cream for mickey mouse no"),
+        ("+< so &*MOT:yeah &{l=laughs we did &}l=laughs &=0a 0is (.) it +...", "so we did it"),
+        ("no [x 3] mama@f b@l abc@k .", "no no no mama b a b c"),
+        ("↫b-b↫boy ⌈ca^fé⌉ (1.5) [=! crying] . [+ I]", "b b boy café"),
+        ("xxx doggie .", None),
+        ("<yyy> [>] .", None),
+        ("0 [=! laughs] .", None),
+    ],
+)
+def test_verbatim_text_is_what_was_said(line, said):
+    assert verbatim(line) == said
+
+
+@given(st.text("abx &=-+*<>[]()@:_.0/\x15{}⌈↫", max_size=40))
+def test_no_code_survives_in_verbatim_text(line):
+    assert all(word and word.replace("'", "").isalnum() for word in spoken_words(line))
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(0, len(CLEAN)), st.integers(0, 9), st.text("@*%:|;,\t\n\x15_-09aI\0", max_size=6)),
+        max_size=4,
+    )
+)
+def test_a_mangled_transcript_is_read_or_clearly_refused(tmp_path_factory, edits):
+    text = CLEAN
+    for at, removed, added in edits:
+        text = text[:at] + added + text[at + removed :]
+    try:
+        transcript = read(tmp_path_factory.getbasetemp(), text)
+    except InputError as error:
+        assert "a.cha" in str(error)
+    else:
+        assert len(transcript.utterances) == ("\n" + text).count("\n*")
+
+
+def test_a_zip_that_expands_too_far_is_refused_unread(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.cha", bytes(80 << 20))
+    with pytest.raises(InputError, match="expands to 80 MiB"):
+        find_sources(tmp_path / "a.zip", [".cha"])
+
+
+def test_folders_are_searched_through_links_but_not_round_loops(tmp_path):
+    for name in ("in/A.CHA", "in/0docs/b.cha", "in/._c.cha", "elsewhere/d.cha"):
+        put(tmp_path / name, CLEAN)
+    (tmp_path / "in/link").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "in/loop").symlink_to(tmp_path / "in")
+    assert [source.name for source in find_sources(tmp_path / "in", [".cha"])] == ["A.CHA", "link/d.cha"]
