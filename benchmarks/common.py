@@ -18,7 +18,7 @@ from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.demo import SAMPLE
 
 CLI = str(Path(sys.executable).with_name("childes-aligned"))
-_CODECS = {"mp3": ["-b:a", "128k"], "mp4": ["-c:a", "aac", "-aac_coder", "fast", "-b:a", "128k"], "wav": []}
+_CODECS = {"mp3": ["-b:a", "128k"], "mp4": ["-c:a", "aac", "-aac_coder", "fast", "-b:a", "128k"], "wav": [], "flac": []}
 
 
 class Cost(NamedTuple):

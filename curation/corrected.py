@@ -19,7 +19,7 @@ _AFTER_IDS = re.compile(
     r"(?<![^\r\n])@(?:ID|Participants):[^\r\n]*(?:(?:\r\n?|\n)[ \t][^\r\n]*)*(\r\n?|\n)", re.IGNORECASE
 )
 _OLD_BULLET = re.compile(rf"[ \t]?{BULLET.pattern}")
-_EMPTY_CONTINUATION = re.compile(r"(?:\r\n?|\n)[ \t]*(?=[\r\n]|\Z)")
+_EMPTY_CONTINUATION = re.compile(r"(?>\r\n?|\n)[ \t]*(?=[\r\n]|\Z)")
 
 
 def write_corrected(folder: Path, recordings: Iterable[tuple[Task, Result]]) -> None:

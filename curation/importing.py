@@ -125,7 +125,7 @@ def _from_tables(
             if configs is None or row.config in configs:
                 # A zip often has the same rows as CSV and as JSONL.
                 first = recordings[row.place.recording_id].setdefault((row.config, row.span, row.speaker), row)
-                if first.text != row.text:
+                if first.text.strip() != row.text.strip():
                     detail = f"{source}: another row gives {clock(row.span.start_ms)} a different text"
                     yield LeftOut(row.place.recording_id, "bad row", detail, True, row.config)
     results = {name: _table_result(list(rows.values())) for name, rows in recordings.items()}

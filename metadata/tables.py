@@ -97,6 +97,7 @@ def read_transcript_table(source: Source, options: TableOptions) -> tuple[list[T
             raise InputError(f"{source}, line {line}: {error}") from error
         if not code:
             raise InputError(f"{source}, line {line}: the row has no speaker.")
+        code = "CHI" if code in ("CHILD", "TARGET_CHILD") else code
         lines[place].append(Utterance(code, " ".join(row["text"].split()), span))
         role = row.get("role", "").strip().replace(" ", "_") or code
         is_child = role.lower() in ("chi", "child", "target_child")

@@ -12,20 +12,20 @@ from .search import Found
 
 # A logistic model of "both edges within 250 ms", fitted by benchmarks/tuning.py on spliced recordings.
 WEIGHTS = {
-    "constant": -1.6,
-    "edge margin": 1.43,
-    "place margin": 0.37,
-    "support": -0.05,
-    "weaker end's support": 0.08,
-    "score per frame": 0.53,
-    "voice": -0.05,
-    "sound": -0.17,
-    "length": -0.37,
-    "wildcard at an end": 0.64,
+    "constant": -1.61,
+    "edge margin": 1.44,
+    "place margin": 0.31,
+    "support": -0.17,
+    "weaker end's support": 0.57,
+    "score per frame": 0.57,
+    "voice": -0.02,
+    "sound": 0.32,
+    "length": -0.36,
+    "wildcard at an end": 0.4,
     "longest pause": -0.07,
-    "sound next to it": -1.03,
-    "wrong voice": -0.46,
-    "noise": -1.38,
+    "sound next to it": -1.93,
+    "wrong voice": -0.18,
+    "noise": -1.2,
 }
 _SWITCH_WORDS = 2.5  # of evidence, to change one's mind about whether the transcript fits
 

@@ -19,7 +19,7 @@ from .evidence import Evidence
 from .script import WILDCARD, Line, lines_of, search_windows
 from .search import Found, search
 from .settings import JointSettings
-from .voices import ECHO, NOISE, STRANGER, Stretch, Voices
+from .voices import ECHO, NOISE, STRANGER, Echo, Stretch, Voices
 
 VERIFIED_MS = 500
 NO_FIT = "transcript does not fit the audio"
@@ -143,14 +143,10 @@ class Decoder:
         taken = self._mask([(p.found.start, p.found.end) for p in self.placed])
         for code in self.transcript.targets:
             own = [p for p in self.placed if p.line.speaker == code and len(p.line.words) > 1]
-            twice = [_said_twice(p.found, taken) for p in own]
+            twice = [_said_twice(p, taken) for p in own]
             # A task in which the child repeats gives runs of these. Scattered ones are chance.
-            nearby = ndimage.convolve1d(np.array([pair is not None for pair in twice], int), [1] * 9, mode="constant")
-            echoes = [
-                (p.line, *pair)
-                for p, pair, count in zip(own, twice, nearby, strict=True)
-                if pair and count >= _LEAST_ECHOES
-            ]
+            nearby = ndimage.convolve1d(np.array([echo is not None for echo in twice], int), [1] * 9, mode="constant")
+            echoes = [echo for echo, count in zip(twice, nearby, strict=True) if echo and count >= _LEAST_ECHOES]
             if len(echoes) >= _LEAST_ECHOES and (odds := self._voices.child_first(echoes)) is not None:
                 if abs(odds[0]) < _CLEAR_ODDS:
                     self._either_voice |= set(
@@ -158,7 +154,7 @@ class Decoder:
                     )
                 yield from (
                     (line, a, b) if first > 0 else (line, b, a)
-                    for (line, a, b), first in zip(echoes, odds, strict=True)
+                    for (line, a, b, _), first in zip(echoes, odds, strict=True)
                 )
 
     def _doubts(self) -> list[Span]:
@@ -234,13 +230,14 @@ class Decoder:
         return mask
 
 
-def _said_twice(found: Found, taken: NDArray[np.bool_]) -> tuple[Stretch, Stretch] | None:
-    if found.rival is None:
+def _said_twice(placed: Placed, taken: NDArray[np.bool_]) -> Echo | None:
+    if (found := placed.found).rival is None:
         return None
     start, end, score = found.rival
-    a, b = sorted([(start, end), (found.start, found.end)])
-    free = taken[start:end].mean() < 0.2 and b[0] - a[1] < _ECHO_GAP_FRAMES
-    return (a, b) if free and score > max(0.35 * found.score, 10) else None
+    a, b = sorted([found.rival, (found.start, found.end, found.score)])
+    if taken[start:end].mean() > 0.2 or b[0] - a[1] > _ECHO_GAP_FRAMES or score < max(0.35 * found.score, 10):
+        return None
+    return Echo(placed.line, a[:2], b[:2], a[2] / (a[1] - a[0]) - b[2] / (b[1] - b[0]))
 
 
 def _heard_of(line: Line, placed: Placed | None) -> tuple[float, int]:

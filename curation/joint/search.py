@@ -16,7 +16,8 @@ Ints = NDArray[np.int64]
 Reals = NDArray[np.float64]
 PAUSE = -1  # the symbol of the optional state between two words
 _NEVER = -1e30
-_MOST_OVERLAP_FRAMES = 100
+_NO_MOVES = np.empty((0, 0), np.uint8)
+_MOST_OVERLAP_FRAMES, _RIVAL_FRAMES = 100, 400
 
 
 class Chain(NamedTuple):
@@ -32,6 +33,15 @@ class Chain(NamedTuple):
     end_scores: Floats
     pause_open_cost: float
     stretch_cost: float
+
+    def part(self, start: int, end: int) -> "Chain":
+        return self._replace(
+            word_scores=self.word_scores[start:end],
+            letters=self.letters[start:end],
+            pause_scores=self.pause_scores[start:end],
+            start_scores=self.start_scores[start : end + 1],
+            end_scores=self.end_scores[start : end + 1],
+        )
 
     def reversed(self) -> "Chain":
         back = [np.ascontiguousarray(array[::-1]) for array in (self.symbols, self.words, *self[3:8])]
@@ -94,7 +104,7 @@ def _run(steps: list[Step]) -> list[_Pass]:
     for step in steps:
         best = best[np.minimum(np.arange(step.low - low, step.high + 1 - low), len(best) - 1)]
         entry, entry_from = _entries(best, *step.overlap)
-        exit, exit_start = _sweep(step.chain, entry, np.empty((0, 0), np.uint8))
+        exit, exit_start = _sweep(step.chain, entry, _NO_MOVES)
         best, choice = _best_so_far(best - step.skip_cost, exit)
         passes.append(_Pass(entry, entry_from, exit, exit_start, choice))
         low = step.low
@@ -108,12 +118,17 @@ def _describe(step: Step, ahead: _Pass, behind: _Pass, start: int, end: int, tol
         scores[own] - scores.max(where=abs(at - own) > tolerance, initial=_NEVER)
         for scores, own in ((by_end, end), (by_start, start))
     )
-    elsewhere = np.where((at <= start) | (ahead.exit_start >= end), by_end, _NEVER)
+    # The best path to a later end often starts in the chosen place, so those that start after it are found afresh.
+    exit, exit_start = ahead.exit.copy(), ahead.exit_start.copy()
+    stop = min(len(at) - 1, end + _RIVAL_FRAMES + 2 * (end - start))
+    exit[end : stop + 1], later = _sweep(step.chain.part(end, stop), ahead.entry[end : stop + 1], _NO_MOVES)
+    exit_start[end : stop + 1] = end + later
+    elsewhere = np.where((at <= start) | (exit_start >= end), exit + behind.entry[::-1], _NEVER)
     other = int(np.argmax(elsewhere))
     rival = None
     if elsewhere[other] > _NEVER / 2:
-        first = int(ahead.exit_start[other])
-        rival = (step.low + first, step.low + other, float(ahead.exit[other] - ahead.entry[first]))
+        first = int(exit_start[other])
+        rival = (step.low + first, step.low + other, float(exit[other] - ahead.entry[first]))
     skipped = (ahead.entry + behind.entry[::-1]).max() - step.skip_cost
     place_margin = by_end[end] - max(elsewhere[other], skipped)
     frames = step.low + start + _word_frames(step.chain, start, end)
@@ -122,17 +137,10 @@ def _describe(step: Step, ahead: _Pass, behind: _Pass, start: int, end: int, tol
 
 
 def _word_frames(chain: Chain, start: int, end: int) -> Ints:
-    inside = chain._replace(
-        word_scores=chain.word_scores[start:end],
-        letters=chain.letters[start:end],
-        pause_scores=chain.pause_scores[start:end],
-        start_scores=chain.start_scores[start : end + 1],
-        end_scores=chain.end_scores[start : end + 1],
-    )
     entry = np.full(end - start + 1, _NEVER)
     entry[0] = 0
     moves = np.zeros((end - start, len(chain.symbols)), np.uint8)
-    _sweep(inside, entry, moves)
+    _sweep(chain.part(start, end), entry, moves)
     return _trace(chain.symbols, chain.words, moves)
 
 

@@ -40,7 +40,7 @@ class JointSettings:
     bullet_weight: float = 1.5
     # Passes and decisions
     passes: int = 3
-    min_fit: float = 0.33  # the share of words heard, below which a stretch of transcript is not of this audio
+    min_fit: float = 0.29  # the share of words heard, below which a stretch of transcript is not of this audio
     min_confidence: float = 0.35
     doubt_below: float = 0.6  # lines less sure than this go to the second opinion
     most_doubt_share: float = 0.3  # of the recording's length

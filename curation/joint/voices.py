@@ -1,6 +1,7 @@
 """Who is speaking, learnt from the recording's own sure lines."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +29,15 @@ _SHRINKAGE = 0.05
 _YOUNG_MONTHS, _LOWEST_CHILD_HZ = 132, 170
 
 Stretch = tuple[int, int]
+
+
+class Echo(NamedTuple):
+    """A line that is said twice and transcribed once."""
+
+    line: Line
+    first: Stretch
+    second: Stretch
+    clearer: float  # by how much, for each frame, the first fits the words better
 
 
 class Voices:
@@ -101,25 +111,25 @@ class Voices:
         )
         return dict(zip(names, scores.T, strict=True))
 
-    def child_first(self, echoes: Sequence[tuple[Line, Stretch, Stretch]]) -> Floats | None:
-        """Where a line is said twice and transcribed once, the log odds that the earlier saying is the child's.
+    def child_first(self, echoes: Sequence[Echo]) -> Floats | None:
+        """For each echo, the log odds that the earlier saying is the child's.
 
         The words are the same, so the two sayings differ by voice alone. That sorts all the sayings into two voices,
-        and the child's is the one that is higher, from a smaller throat, slower, later and nearer the bullets.
+        and the child's is the one that is higher, from a smaller throat, slower, harder to recognise, later and nearer the bullets.
         """
         gaps = np.array(
-            [self._mean(self._features[:, :-1], a) - self._mean(self._features[:, :-1], b) for _, a, b in echoes]
+            [self._mean(self._features[:, :-1], a) - self._mean(self._features[:, :-1], b) for _, a, b, _ in echoes]
         )
         gaps /= np.linalg.norm(gaps, axis=1, keepdims=True) + 1e-9
         cosines = gaps @ np.linalg.svd(gaps, full_matrices=False)[2][0]
         if np.median(abs(cosines)) < 0.4:
             return None  # no two steady voices: chance repeats
         sides = np.sign(cosines + 0.4 * np.sign(cosines.sum()))  # the two tend to keep their order
-        cues = np.array([self._cues(line, a, b) for line, a, b in echoes]) * sides[:, None]
-        pitch, throat, slower = np.median(cues[:, :3], axis=0)
-        later, bullets = cues[:, 3].mean(), cues[:, 4].sum()
-        odds = np.clip(pitch / 0.12, -3, 3) + np.clip(throat / 0.04, -3, 3) + np.clip(slower / 0.2, -1.5, 1.5)
-        odds += later + np.clip(bullets / 3, -2, 2)
+        cues = np.array([[-clearer, *self._cues(line, a, b)] for line, a, b, clearer in echoes]) * sides[:, None]
+        harder, pitch, throat, slower = np.median(cues[:, :4], axis=0)
+        later, bullets = cues[:, 4].mean(), cues[:, 5].sum()
+        odds = np.clip(pitch / 0.12, -3, 3) + np.clip(throat / 0.05, -2, 2) + np.clip(slower / 0.2, -1.5, 1.5)
+        odds += np.clip(harder / 0.2, -2, 2) + later + np.clip(bullets / 3, -2, 2)
         return (sides * odds).astype(np.float32)
 
     def _cues(self, line: Line, a: Stretch, b: Stretch) -> list[float]:

@@ -119,7 +119,7 @@ def test_a_table_keeps_its_times_text_and_configs(tmp_path):
             "recording_id": f"childes/Eng-NA/Brown/{kid}/020304",
             "start_ms": 10,
             "end_ms": 20 + n,
-            "text": " No [/] no ! ",
+            "text": "No [/]  no ! ",
             "child_age": "2;03.04",
             "split": "train",
         }
@@ -138,7 +138,7 @@ def test_a_table_keeps_its_times_text_and_configs(tmp_path):
         ("general", "Brown/eve", 21),
         ("general", "Brown/sarah", 22),
     ]
-    assert {(c["text"], c["age_months"]) for c in clips} == {(" No [/] no ! ", 27.13)}
+    assert {(c["text"], c["age_months"]) for c in clips} == {("No [/]  no ! ", 27.13)}
     assert {c["split"] for c in clips} == {"train", "validation", "test"}
 
 
