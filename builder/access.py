@@ -81,7 +81,7 @@ class MediaClips(Clips):
         if in_order or recording_id not in self._parts:
             recording = self._recording(recording_id)
             if in_order or recording.seeks_exactly:
-                return cut(recording, span, self.rate) / np.float32(32768)
+                return np.asarray(cut(recording, span, self.rate) / np.float32(32768), np.float32)
             spans = spans_by_recording(self.table.filter(pc.field("recording_id") == recording_id))[recording_id]
             self._parts[recording_id] = Part(self._media[recording_id], tuple(spans), self.rate)
         return flac.decode(self._cached(self._parts[recording_id], span))[0]

@@ -49,7 +49,7 @@ class RayCluster:
         try:
             for _ in range(min(self.workers or int(resources[kind]), len(items))):
                 start()
-            idle = []
+            idle: list[Any] = []
             while waiting or any(task for _, task in running.values()):
                 (done,), _ = ray.wait(list(running))
                 handle, task = running.pop(done)

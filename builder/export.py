@@ -110,9 +110,9 @@ def rebuild(
     clips = with_usable_media(clips, media, skip_missing)
     with locked(folder):
         export = Export(folder, format, sampling_rate, shard_hours)
-        export.owned.refuse_foreign(export.format.index([], folder, sampling_rate))  # before hours of cutting
+        export.owned.refuse_foreign(export.format.listing([], folder, sampling_rate))  # before hours of cutting
         written, media = export.cut(clips, media, skip_missing, workers.pool())
-        export.publish(written, export.format.index(written, folder, sampling_rate))
+        export.publish(written, export.format.listing(written, folder, sampling_rate))
     return Rebuilt(folder, pa.concat_tables(shard.clips for shard, _ in written), [m for m in media if not m.usable])
 
 

@@ -119,7 +119,7 @@ def _levels(samples: Floats) -> Contour:
     spectrum = np.fft.rfft(samples, size)[: size // 8 + 1]  # 4 kHz sampling is enough for the band
     band = np.fft.irfft(spectrum * _band_filter(size))[: len(samples) // 4] / 4
     energy = np.cumsum(np.append(0, np.square(band, dtype=np.float64)))[:: SAMPLES_PER_MS // 4]
-    return 10 * np.log10((energy[WINDOW_MS:] - energy[:-WINDOW_MS]) / (4 * WINDOW_MS) + _FLOOR)
+    return np.asarray(10 * np.log10((energy[WINDOW_MS:] - energy[:-WINDOW_MS]) / (4 * WINDOW_MS) + _FLOOR), float)
 
 
 @functools.lru_cache(maxsize=4)

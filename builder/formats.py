@@ -28,7 +28,7 @@ _NOTICE = (
 class Format(NamedTuple):
     container: str
     write: Callable[[Shard, Iterator[pa.Table], Path], list[str]]  # returns its files, relative to the folder
-    index: Callable[[Written, Path, int], dict[str, bytes]]
+    listing: Callable[[Written, Path, int], dict[str, bytes]]
 
 
 def write_arrow(shard: Shard, batches: Iterator[pa.Table], folder: Path) -> list[str]:
@@ -61,7 +61,7 @@ def _write_tar(shard: Shard, batches: Iterator[pa.Table], folder: Path) -> list[
 
 
 def _write_wavs(shard: Shard, batches: Iterator[pa.Table], folder: Path) -> list[str]:
-    names = {}
+    names: dict[str, None] = {}
     for audio in (audio for batch in batches for audio in batch["audio"].to_pylist()):
         names[name := f"{shard.config}/{shard.split}/{audio['path']}"] = None
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -85,8 +85,8 @@ def mention_manual_edits(release: Release) -> None:
     if release.info.get(MANUAL_EDIT):
         names = release.left_out.filter(pc.field("reason") == MANUAL_EDIT)["detail"].to_pylist()
         warn(
-            f"{release.info[MANUAL_EDIT]} located clips were edited by hand, so times cannot give them and they are not "
-            f"included. Their own audio is in the folder that locate wrote beside the release.{listing([n for n in names if n])}"
+            f"{release.info[MANUAL_EDIT]} located clips were edited by hand, so times cannot give them. "
+            f"They are not included; their audio is in the folder that locate wrote beside the release:{listing(names)}"
         )
 
 

@@ -101,4 +101,6 @@ class _Examples(_BaseExamplesIterable):  # type: ignore[misc]
 
     def _order(self) -> Indices:
         order = self._schedule.order(self._durations, self._epoch)
-        return order[np.arange(len(order)) // self._schedule.batch_size % self._stride == self._first]
+        return np.asarray(
+            order[np.arange(len(order)) // self._schedule.batch_size % self._stride == self._first], np.int64
+        )

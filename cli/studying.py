@@ -80,9 +80,7 @@ def _finetune(arguments: Arguments) -> int:
     chosen = given(arguments, "release", "model", "out", "media_root", "control", "skip_missing", "revision")
     settings = api.TrainingSettings(**given(arguments, *_TRAINING, "freeze_encoder"))
     for run, result in api.finetune(**chosen, test_sets=dict(arguments.test or []), settings=settings).items():
-        print(
-            f"Trained on {result['hours']} h of the {run}: WER lower by {result['mean_reduction_pct']}% relative, on average"
-        )
+        print(f"Trained on {result['hours']} h of the {run}: WER lower by a mean {result['mean_reduction_pct']}%")
         for name, test in result["tests"].items():
             low, high = test["reduction_95_pct"]
             print(

@@ -43,7 +43,7 @@ def comparable(text: str, context: str = "") -> list[str]:
 
 def comparable_stream(stream: Iterable[Word], context: str) -> list[Word]:
     """A word that becomes several shares its time among them."""
-    words = []
+    words: list[Word] = []
     for text, start, end in stream:
         parts = comparable(text, context)
         edges = [start + (end - start) * n // max(len(parts), 1) for n in range(len(parts) + 1)]

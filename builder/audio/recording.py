@@ -98,7 +98,7 @@ class Recording:
 
 
 def to_int16(samples: Floats) -> Samples:
-    return np.clip(np.rint(samples * np.float32(32768)), -32768, 32767).astype(np.int16)
+    return np.asarray(np.clip(np.rint(samples * np.float32(32768)), -32768, 32767), np.int16)
 
 
 def _mono(channels: Floats) -> Floats:

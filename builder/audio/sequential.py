@@ -118,4 +118,4 @@ def _floats(frame: av.AudioFrame) -> Floats:
     if frame.format.name != "fltp":
         frame = av.AudioResampler("fltp").resample(frame)[0]
     count = frame.samples
-    return np.array([np.frombuffer(plane, np.float32, count) for plane in frame.planes])
+    return np.array([np.frombuffer(memoryview(plane), np.float32, count) for plane in frame.planes])

@@ -30,12 +30,15 @@ def match_cost(wer: Reals, similarity: Reals, settings: BeaconSettings) -> Reals
 
 
 def miss_cost(words: Ints, settings: BeaconSettings) -> Reals:
-    return settings.miss_cost + settings.miss_cost_per_word * np.minimum(words, settings.miss_max_words).astype(float)
+    return np.asarray(
+        settings.miss_cost + settings.miss_cost_per_word * np.minimum(words, settings.miss_max_words).astype(float),
+        float,
+    )
 
 
 def jump_cost(skipped: Ints, settings: BeaconSettings) -> Reals:
     paid = np.maximum(0, skipped - settings.jump_free_words)
-    return np.minimum(settings.max_jump_cost, settings.jump_cost_per_word * paid.astype(float))
+    return np.asarray(np.minimum(settings.max_jump_cost, settings.jump_cost_per_word * paid.astype(float)), float)
 
 
 def align(lines: Sequence[Sequence[str]], stream: Sequence[Word], settings: BeaconSettings) -> list[Placement | None]:
@@ -148,7 +151,8 @@ def best_path(bounds: Ints, first: Ints, last: Ints, match: Reals, miss: Reals, 
                 if cost < reached[n]:
                     reached[n], before[candidate] = cost, latest[h]
         latest, costs = np.concatenate((latest, own)), np.concatenate((costs + miss[line], reached))
-        kept, seen = [], {-1}
+        kept: list[int] = []
+        seen = {-1}
         for h in np.argsort(costs, kind="mergesort"):
             end = last[latest[h]] if latest[h] >= 0 else 0
             if len(kept) < beam and costs[h] < np.inf and end not in seen:

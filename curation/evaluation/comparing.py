@@ -168,7 +168,7 @@ def _judged(
     clips = with_usable_media(clips, media, skip_missing)
     spans = spans_by_recording(clips)
     work = [(item, spans[item.recording_id]) for item in longest_first(media) if item.usable]
-    heard = {}
+    heard: dict[tuple[str, Span], str] = {}
     for (item, own), texts in run_each(
         partial(_hear, model), work, jobs=pool_for(Workers(jobs), [model]), label="Judging"
     ):

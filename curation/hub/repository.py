@@ -95,7 +95,10 @@ class Repository:
     def commit(
         self, additions: Sequence[CommitOperationAdd], stale: Collection[str], parent: str, title: str, text: str
     ) -> str:
-        operations = [*additions, *(CommitOperationDelete(name) for name in sorted(stale))]
+        operations: list[CommitOperationAdd | CommitOperationDelete] = [
+            *additions,
+            *(CommitOperationDelete(name) for name in sorted(stale)),
+        ]
         with self._asking("commit"):
             return self._api.create_commit(
                 self.name,

@@ -50,7 +50,7 @@ def cues(line: Line, found: Found, support: Floats, evidence: Evidence, voice: F
         np.log1p(pauses.max(initial=0) / 10),
         beside,
         0.0 if voice is None else np.average(voice[start:end] < -0.5, weights=active[start:end] + 1e-6),
-        np.clip(20 - np.percentile(evidence.sound.snr_db[start:end], 75), 0, 20) / 10,
+        np.clip(20 - float(np.percentile(evidence.sound.snr_db[start:end], 75)), 0, 20) / 10,
     ]
 
 
@@ -58,14 +58,15 @@ def confidence(values: Sequence[float]) -> float:
     return float(special.expit(np.dot(values, list(WEIGHTS.values()))))
 
 
-def fitting(heard: Sequence[float], words: Sequence[int], min_fit: float) -> list[bool]:
+def fitting(lines: Sequence[tuple[float, int]], min_fit: float) -> list[bool]:
     """Which lines lie in a stretch where enough of the words were heard: the best two-state labelling.
 
-    `heard` is how many of each line's `words` were. Any audio has a "yeah" somewhere, so one line alone proves nothing.
+    Each line is how many of its words were, and how many it has.
+    Any audio has a "yeah" somewhere, so one line alone proves nothing.
     """
     inside, outside = -_SWITCH_WORDS / 4, 0.0
     came_from = []
-    for got, count in zip(heard, words, strict=True):
+    for got, count in lines:
         came_from.append((inside - _SWITCH_WORDS > outside, inside >= outside - _SWITCH_WORDS))
         inside, outside = (
             max(inside, outside - _SWITCH_WORDS) + got - min_fit * count,

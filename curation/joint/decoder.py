@@ -176,9 +176,7 @@ class Decoder:
 
     def _decision(self) -> Decision:
         placed = {p.line.number: p for p in self.placed}
-        fits = fitting(
-            *zip(*(_heard_of(line, placed.get(line.number)) for line in self.lines), strict=True), self.settings.min_fit
-        )
+        fits = fitting([_heard_of(line, placed.get(line.number)) for line in self.lines], self.settings.min_fit)
         timings = [Timing(None, "unresolved", "no words")] * len(self.transcript.utterances)
         for line, fit in zip(self.lines, fits, strict=True):
             timings[line.number] = self._timing(placed.get(line.number)) if fit else Timing(None, "unresolved", NO_FIT)

@@ -92,4 +92,4 @@ def search_windows(lines: Sequence[Line], streams: Sequence[Sequence[Word]], fra
     low = np.maximum(at[before] - _SLACK_FRAMES, expected - reach)
     high = np.minimum(at[after] + _SLACK_FRAMES, expected + reach)
     ordered = np.minimum.accumulate(low[::-1])[::-1], np.maximum.accumulate(high)
-    return np.clip(np.stack(ordered, axis=1), 0, frames).astype(np.int64)
+    return np.asarray(np.clip(np.stack(ordered, axis=1), 0, frames), np.int64)

@@ -4,7 +4,7 @@ Times here are boundaries between frames. The search runs forwards and backwards
 score of any placement of a line, and so the margin by which the chosen one wins.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +44,7 @@ class Chain(NamedTuple):
         )
 
     def reversed(self) -> "Chain":
-        back = [np.ascontiguousarray(array[::-1]) for array in (self.symbols, self.words, *self[3:8])]
+        back: list[Any] = [np.ascontiguousarray(array[::-1]) for array in (self.symbols, self.words, *self[3:8])]
         symbols, words, word_scores, letters, pauses, starts, ends = back
         return Chain(symbols, words, self.longest, word_scores, letters, pauses, ends, starts, *self[8:])
 

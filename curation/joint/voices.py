@@ -85,7 +85,7 @@ class Voices:
         if (odds := self.odds(name)) is None or not self._masks[name].any():
             return None
         usual = max(0.0, -float(np.percentile(odds[self._masks[name]], _OWN_PERCENTILE)))
-        return (np.maximum(odds, 0) + np.minimum(odds + usual, 0)).astype(np.float32)
+        return np.asarray((np.maximum(odds, 0) + np.minimum(odds + usual, 0)), np.float32)
 
     def echo_scores(self, name: str, limit: float) -> Floats | None:
         """Negative where the voice is rather that of the one who says the same words."""
@@ -94,7 +94,7 @@ class Voices:
         # A hiss or a breath is much the same from anyone.
         voiced = ndimage.uniform_filter1d(self._sound.voicing, 5) * (1 - _UNVOICED_SAY) + _UNVOICED_SAY
         odds = np.clip(self._likelihoods[name] - self._likelihoods[ECHO], -limit, 0)
-        return (odds * voiced).astype(np.float32)
+        return np.asarray((odds * voiced), np.float32)
 
     def _fit(self, masks: Mapping[str, NDArray[np.bool_]]) -> dict[str, Floats]:
         frames = {name: found for name, mask in masks.items() if len(found := np.flatnonzero(mask)) >= _LEAST_FRAMES}
@@ -114,8 +114,8 @@ class Voices:
     def child_first(self, echoes: Sequence[Echo]) -> Floats | None:
         """For each echo, the log odds that the earlier saying is the child's.
 
-        The words are the same, so the two sayings differ by voice alone. That sorts all the sayings into two voices,
-        and the child's is the one that is higher, from a smaller throat, slower, harder to recognise, later and nearer the bullets.
+        The words are the same, so the two sayings differ by voice alone. That sorts all the sayings into two voices.
+        The child's is higher, from a smaller throat, slower, harder to recognise, later and nearer the bullets.
         """
         gaps = np.array(
             [self._mean(self._features[:, :-1], a) - self._mean(self._features[:, :-1], b) for _, a, b, _ in echoes]
@@ -130,7 +130,7 @@ class Voices:
         later, bullets = cues[:, 4].mean(), cues[:, 5].sum()
         odds = np.clip(pitch / 0.12, -3, 3) + np.clip(throat / 0.05, -2, 2) + np.clip(slower / 0.2, -1.5, 1.5)
         odds += np.clip(harder / 0.2, -2, 2) + later + np.clip(bullets / 3, -2, 2)
-        return (sides * odds).astype(np.float32)
+        return np.asarray((sides * odds), np.float32)
 
     def _cues(self, line: Line, a: Stretch, b: Stretch) -> list[float]:
         """Each is positive if it speaks for `a`."""

@@ -20,7 +20,7 @@ Letters = NDArray[np.uint8]  # minus the log of each symbol's probability, in st
 
 
 def quantised(probabilities: Floats) -> Letters:
-    return np.rint(-STEPS_PER_NAT * np.log(np.clip(probabilities, np.exp(-_FLOOR_NATS), 1))).astype(np.uint8)
+    return np.asarray(np.rint(-STEPS_PER_NAT * np.log(np.clip(probabilities, np.exp(-_FLOOR_NATS), 1))), np.uint8)
 
 
 def silence(frames: int) -> Letters:
@@ -83,7 +83,7 @@ def _viterbi(letters: Letters, symbols: NDArray[np.int64]) -> NDArray[np.int64]:
             costs[state] = (
                 costs[state - steps[frame, state]] + letters[frame, symbols[state // 2] if state % 2 else BLANK]
             )
-    state = states - 3 + np.argmin(costs[-3:])  # the last space need not be heard
+    state = states - 3 + int(np.argmin(costs[-3:]))  # the last space need not be heard
     path = np.empty(len(letters) if costs[state] < np.inf else 0, np.int64)
     for frame in range(len(path) - 1, -1, -1):
         path[frame] = state

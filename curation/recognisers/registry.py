@@ -21,7 +21,7 @@ FAMILIES = {
     "whisper": ("whisper", *_TRANSFORMERS),
     "wav2vec2": ("wav2vec2", *_TRANSFORMERS),
     "qwen3_asr": ("qwen3", *_TRANSFORMERS),
-    "granite_speech": ("granite", *_TRANSFORMERS),
+    "granite_speech": ("granite", "granite", ("transformers", "torchaudio")),
     "nemo": ("nemo_models", "nemo", ("nemo",)),
     "whisperx": ("whisperx_pipeline", "whisperx", ("whisperx",)),
 }

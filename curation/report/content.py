@@ -40,7 +40,7 @@ class Content:
         counts = {row["recording_id"]: row["count_all"] for row in totals}
         bands = {row["recording_id"]: age_band(row["age_months_min"]) for row in totals}
         lost = self.release.left_out.filter(pc.is_valid(pc.field("utterance_index")) & pc.is_null(pc.field("config")))
-        by_age = []
+        by_age, info = [], self.release.info
         for band in AGE_BANDS:
             own = pc.field("recording_id").isin(
                 pa.array([n for n in self._rows if bands.get(n, "unknown") == band], pa.string())
@@ -51,7 +51,7 @@ class Content:
                     {"band": band, "clips": len(clips), "hours": hours(clips), "kept": kept / (kept + missed)}
                 )
         return {
-            "title": f"{self.release.folder.resolve().name} {self.release.info.get('version')} ({self.release.info.get('method')})",
+            "title": f"{self.release.folder.resolve().name} {info.get('version')} ({info.get('method')})",
             "configs": [
                 {"name": name, "clips": len(c := of_configs(self.release.clips, [name])), "hours": hours(c)}
                 for name in self.release.configs

@@ -65,13 +65,17 @@ class CanaryCollator:
         return request | _teacher_forced(prompt, texts, tokenizer.eos_token_id, tokenizer.pad_token_id)
 
 
-_COLLATORS = {"whisper": WhisperCollator, "parakeet_tdt": ParakeetCollator, "canary": CanaryCollator}
+Collator = Callable[[Rows], Batch]
+_COLLATORS: dict[str, Callable[[Any], Collator]] = {
+    "whisper": WhisperCollator,
+    "parakeet_tdt": ParakeetCollator,
+    "canary": CanaryCollator,
+}
 
 
-def collator_for(model: str) -> Callable[[Rows], Batch]:
+def collator_for(model: str) -> Collator:
     """The collator for a Whisper, Parakeet-TDT or Canary model: a built-in name, a Hub id or a folder."""
     named = Model.named(model)
     if named.source is None or (family := family_of(named)) not in _COLLATORS:
         raise UsageError(f"{model} is not a Whisper, Parakeet-TDT or Canary model in the transformers format.")
-    collator: Callable[[Rows], Batch] = _COLLATORS[family](AutoProcessor.from_pretrained(named.source))
-    return collator
+    return _COLLATORS[family](AutoProcessor.from_pretrained(named.source))

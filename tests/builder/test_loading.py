@@ -8,6 +8,7 @@ import pytest
 
 from childes_aligned import ChildesAlignedWarning, Release, import_release, load_dataset, open_clips, rebuild
 from childes_aligned.metadata.errors import MediaError, UsageError
+from childes_aligned.metadata.files import cache_folder
 from tests.making import babble, encode, full_decode, media_file, put, run
 
 
@@ -100,7 +101,7 @@ def test_the_cache_of_aac_clips_is_bounded(made):
     encode(media_file(made, 2).with_suffix(".mp4"), babble(21, 22_050, 2), 22_050)
     next((made / "media").rglob("*.wav")).unlink()
     assert len(list(load(made, streaming=True, seed=0, clip_cache_gb=1e-9))) == 30
-    assert len([name for name in os.listdir(f"{os.environ['CHILDES_ALIGNED_CACHE']}/clips") if name[0] != "."]) == 1
+    assert len(list(cache_folder("clips").glob("[!.]*"))) == 1
 
 
 def test_a_release_without_media_asks_for_them(made):

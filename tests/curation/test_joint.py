@@ -83,7 +83,7 @@ def test_bullets_are_followed_through_offset_and_drift_but_random_ones_are_not()
 
 def test_one_heard_word_does_not_make_a_stretch_fit():
     heard = [4] * 5 + [0, 0, 0, 1, 0, 0, 0]
-    assert fitting(heard, [5] * 8 + [1] + [5] * 3, 0.33) == [True] * 5 + [False] * 7
+    assert fitting(list(zip(heard, [5] * 8 + [1] + [5] * 3, strict=True)), 0.33) == [True] * 5 + [False] * 7
 
 
 @pytest.mark.parametrize("section_lines", [200, 3])

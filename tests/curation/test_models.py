@@ -208,7 +208,7 @@ def word_tokenizer(special, template, **named):
     import tokenizers
 
     vocabulary = {
-        token: n for n, token in enumerate(["<unk>", "<pad>", "<eos>", *special, *"we saw three elephants".split()])
+        token: n for n, token in enumerate(["<unk>", "<pad>", "<eos>", *special, *["we", "saw", "three", "elephants"]])
     }
     tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "<unk>"))
     tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
