@@ -52,7 +52,7 @@ def make(work: Path, foreign: Path, roots: list[Path]) -> dict[str, tuple[str, f
             other = soxr.resample(joined, 16_000 * speed, 16_000, "LQ")[:left]
             soundfile.write(work / f"media/other{number}.wav", other.clip(-1, 1), 16_000)
             left -= len(other)
-    strangers = [decoded(path) for path in sorted(foreign.rglob("*.mp3"))[:9]]
+    strangers = [decoded(path) for path in sorted(foreign.rglob("*.mp[34]"))]
     for number in range(400):
         name = list(sources)[random.integers(len(sources))]
         at, clip = excerpt(sources[name] if number < 300 else strangers[number % len(strangers)], random)

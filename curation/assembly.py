@@ -18,7 +18,7 @@ from ..metadata.errors import InputError, listing
 from ..metadata.files import StrPath
 from ..metadata.identity import child_of, identify, read_overrides
 from ..metadata.records import LeftOut
-from ..metadata.release import Release, check_writable, write_release
+from ..metadata.release import INFO, Release, check_writable, write_release
 from ..metadata.schema import MANUAL_EDIT, SCHEMAS
 from ..metadata.splits import Member, assign_splits
 from ..metadata.version import __version__
@@ -59,6 +59,14 @@ def assemble(
     """
     if not results and (faults := [f"{row.reason}: {row.detail}" for row in skipped if row.fault]):
         raise InputError(f"No recording could be used, so no release was written:{listing(faults)}")
+    if (
+        not any(len(result.clips) for result in results)
+        and (destination.folder / INFO).exists()
+        and Release(destination.folder).configs
+    ):
+        raise InputError(
+            f"No clips came of this, so {destination.folder} was left as it is. Use a new folder to see why."
+        )
     results = sorted(results, key=lambda result: result.place.recording_id)
     children = identify([result.place for result in results if len(result.clips)], destination.overrides)
     copies = dict(_copies(results))

@@ -120,7 +120,7 @@ def _has_stray_quotes(body: str) -> bool:
 
 def _json_lines(source: Source, text: str) -> tuple[list[str], _Rows]:
     objects = []
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
         if not line.strip():
             continue
         try:

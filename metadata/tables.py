@@ -57,7 +57,8 @@ def read_timestamps(source: Source, options: TableOptions) -> tuple[list[TimedRo
     """The rows of a timestamps table, with their times and text untouched, and those that cannot be clips."""
     required = [["recording_id"], ["start_ms"], ["end_ms", "duration_ms"], ["text"]]
     table = read_rows(source, _COLUMNS, required, options.columns)
-    numbered = list(table.rows)
+    if not (numbered := list(table.rows)):
+        raise InputError(f"{source}: the table has headings but no rows.")
     spans = read_spans(str(source), table, [row for _, row in numbered], options.time_unit)
     named = _config_in_path(source)
     cells = _Cells()
@@ -71,6 +72,8 @@ def read_timestamps(source: Source, options: TableOptions) -> tuple[list[TimedRo
                 raise InputError(
                     f"{row['start_ms']!r} to {row.get('end_ms', row.get('duration_ms'))!r} is no time span"
                 )
+            if not row["text"].strip():
+                raise InputError("it has no text")
             speaker = row.get("speaker", "").strip().upper() or "CHI"
             child_id = row.get("child_id", "").strip() or None
             rows.append(TimedRow(cells.place(row), config, span, row["text"], speaker, cells.speaker(row), child_id))

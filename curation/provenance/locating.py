@@ -165,7 +165,7 @@ def _traced(
             return replace(trace, match="unmatched", score=best and best.score), None
         chosen = "located", best
     match, found = chosen
-    outcome = "recut" if found.score >= least else "dropped" if automatic else MANUAL_EDIT
+    outcome = "recut" if found.score >= least and not found.spliced else "dropped" if automatic else MANUAL_EDIT
     match = "located" if trace.match == "located" else match
     return replace(
         trace,

@@ -17,6 +17,7 @@ WINDOW = 250 * PER_MS
 MAX_CLIP_MS = 120_000
 MATCHED_SCORE, MATCHED_LEAD = 0.85, 0.05
 _VOICED_DB = 20  # below the clip's loudest window
+_FOREIGN_WINDOW = 0.3
 _ONE_SOURCE_MS = 10_000
 _SURE_WINDOW, _AGREEING_WINDOWS = 0.98, 3
 
@@ -39,6 +40,7 @@ class Candidate(NamedTuple):
     window_score: float  # of its best window
     agreeing: int  # windows that match at this same offset
     score: float  # of the whole clip
+    spliced: bool  # one of its voiced windows is not there
 
 
 def read_query(path: Path) -> Query:
@@ -64,17 +66,18 @@ def examine(recording: Recording, number: int, query: Query, window: int, starts
     """Find one of the clip's windows where it may start, then score all of the clip at the offset that this gives."""
     before = -(-window // PER_MS)
     low = starts.start_ms - before
-    region = narrow(recording.read(Span(low, starts.end_ms + query.duration_ms + 2), exact=False))
-    inside = region[before * PER_MS : (before + starts.duration_ms) * PER_MS + WINDOW]
-    at = before * PER_MS + best_match(query.samples[window : window + WINDOW], inside)[0] - window
-    there = region[at : at + len(query.samples)]
-    scores = np.array([_likeness(query.samples[w : w + WINDOW], there[w : w + WINDOW]) for w in query.windows])
+    wide = recording.read(Span(low, starts.end_ms + query.duration_ms + 2), exact=False)
+    inside = slice(before * PER_MS, (before + starts.duration_ms) * PER_MS + WINDOW)
+    # Half a sample at 8 kHz is enough to spoil the score of a high voice, so both phases are tried.
+    regions = [narrow(wide), narrow(wide[1:])]
+    found = [best_match(query.samples[window : window + WINDOW], region[inside]) for region in regions]
+    phase = int(found[1][1] > found[0][1])
+    at = inside.start + found[phase][0] - window
+    there = regions[phase][at : at + len(query.samples)]
+    scores = [_likeness(query.samples[w : w + WINDOW], there[w : w + WINDOW]) for w in query.windows]
+    agreeing, whole = sum(score >= MATCHED_SCORE for score in scores), _likeness(query.samples, there)
     return Candidate(
-        number,
-        low + at / PER_MS,
-        float(scores.max()),
-        int((scores >= MATCHED_SCORE).sum()),
-        _likeness(query.samples, there),
+        number, low + (at + phase / 2) / PER_MS, max(scores), agreeing, whole, min(scores) < _FOREIGN_WINDOW
     )
 
 

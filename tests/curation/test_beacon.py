@@ -65,7 +65,9 @@ def test_a_block_agrees_in_every_pair_and_the_better_match_breaks_a_tie():
 
 
 def test_lines_are_placed_in_order_and_a_poor_match_is_missing():
-    stream = [Word(text, 100 * n, 100 * n + 80) for n, text in enumerate(["no", "well", "i", "want", "the", "bull", "no"])]
+    stream = [
+        Word(text, 100 * n, 100 * n + 80) for n, text in enumerate(["no", "well", "i", "want", "the", "bull", "no"])
+    ]
     placed = align([["no"], ["i", "want", "the", "ball"], ["never", "said"], [], ["no"]], stream, PAPER)
     assert [p and (p.span, p.wer) for p in placed] == [((0, 80), 0), ((200, 580), 0.25), None, None, ((600, 680), 0)]
 

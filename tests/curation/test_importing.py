@@ -104,6 +104,8 @@ def test_one_bad_recording_neither_stops_the_others_nor_passes_in_silence(made):
 def test_a_wrong_media_root_does_not_replace_a_good_release(made):
     with pytest.raises(InputError, match="no release was written"):
         import_release(made / "transcripts", made / "release", media_root=made / "transcripts")
+    with pytest.raises(InputError, match="left as it is"):
+        import_release(put(made / "a.cha", chat(("CHI", "untimed ."))), made / "release")
     assert len(Release(made / "release").clips) == 60
 
 

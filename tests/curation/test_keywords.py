@@ -88,7 +88,9 @@ def test_clips_are_traced_with_no_hint_and_only_plain_ones_are_cut_again(sample,
     traces = {trace.clip: trace for trace in located.traces}
     assert {name: trace.outcome for name, trace in traces.items()} == {
         **dict.fromkeys(["plain.wav", "phone.wav", "lossy.mp3"], "recut"),
-        "spliced.wav": "manual_edit", "inside plain.flac": "copy", "foreign.wav": "dropped",
+        "spliced.wav": "manual_edit",
+        "inside plain.flac": "copy",
+        "foreign.wav": "dropped",
     }
     for name, row in old_clips.items():
         assert traces[name].recording_id == row["recording_id"]

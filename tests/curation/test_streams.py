@@ -24,9 +24,17 @@ def posteriors(spelt):
 
 
 def test_numerals_are_spelt_as_the_transcript_spells_them():
-    assert (
-        comparable("1, 21st, 1,000 O.K? Mm-hmm [MUSIC] Don’t") == ["one", "twenty", "first", "one", "thousand", "o", "k", "mhm", "don't"]
-    )
+    assert comparable("1, 21st, 1,000 O.K? Mm-hmm [MUSIC] Don’t") == [
+        "one",
+        "twenty",
+        "first",
+        "one",
+        "thousand",
+        "o",
+        "k",
+        "mhm",
+        "don't",
+    ]
     assert comparable("260", " two six zero ") == ["two", "six", "zero"]
     assert comparable_stream([Word("260", 0, 400)], "")[::3] == [("two", 0, 100), ("sixty", 300, 400)]
 

@@ -67,7 +67,9 @@ def test_an_unquoted_tsv_keeps_its_quotation_marks(tmp_path):
     assert [row[2] for row in read(tmp_path, text, "t.tsv")[0]] == ['"no', '+" yes"']
 
 
-@pytest.mark.parametrize("row", ["a/b,9,5,x", "a/b,soon,5,x", "../b,0,5,x", "/etc/b,0,5,x", ",0,5,x", "a/b,0,1e30,x"])
+@pytest.mark.parametrize(
+    "row", ["a/b,9,5,x", "a/b,soon,5,x", "../b,0,5,x", "/etc/b,0,5,x", ",0,5,x", "Total,10,50,", "a/b,0,1e30,x"]
+)
 def test_a_bad_row_is_named_and_the_rest_are_read(tmp_path, row):
     rows, (bad,) = read(tmp_path, f"{CLEAN}{row}\n")
     assert rows == WANTED
