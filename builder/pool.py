@@ -1,5 +1,6 @@
 """Running one unit of work for each recording, so that one failure never stops the rest."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -47,6 +48,11 @@ def run_each(
             progress.update(len(done))
 
 
+def _collect_rarely() -> None:
+    """Workers make millions of small records and almost no cycles, so the default schedule mostly wastes time."""
+    gc.set_threshold(200_000)
+
+
 def _attempt(function: Callable[[T], R], items: Sequence[T]) -> list[R | ChildesAlignedError]:
     outcomes: list[R | ChildesAlignedError] = []
     for item in items:
@@ -70,7 +76,9 @@ def _in_processes(
         alone = bool(suspects)
         queue, width = (suspects, 1) if alone else (waiting, workers + 1)
         # loky, unlike multiprocessing, needs no `if __name__ == "__main__"` in the user's script.
-        executor = loky.ProcessPoolExecutor(1 if alone else workers, timeout=_IDLE_SECONDS, env=env)
+        executor = loky.ProcessPoolExecutor(
+            1 if alone else workers, timeout=_IDLE_SECONDS, env=env, initializer=_collect_rarely
+        )
         running: dict[Future[list[R | ChildesAlignedError]], Sequence[T]] = {}
         try:
             while queue or running:

@@ -25,7 +25,7 @@ from .bullets import PAST_THE_END, own_bullets
 from .configs import Clip, ClipSettings
 from .edits import Edits, apply_edits, read_edits
 from .pipeline import ClipMaker, Decision, failure, jobs_for_transcripts, media_of, not_english, sort_out
-from .results import Result, clips_table, left_out_table
+from .results import Result, clips_table, left_out_table, pack
 
 
 def import_release(
@@ -146,7 +146,7 @@ def _table_result(rows: list[TimedRow]) -> Result:
     distinct = len({ms for row in rows for ms in row.span if ms % 100}) > 3
     return Result(
         place=rows[0].place,
-        utterances=SCHEMAS["utterances"].empty_table(),
+        packed_utterances=pack(SCHEMAS["utterances"].empty_table()),
         clips=clips_table(rows[0].place, clips, [row.child for row in rows], [row.child_id or "" for row in rows]),
         left_out=left_out_table([]),
         targets=tuple({row.speaker: None for row in rows}),

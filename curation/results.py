@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyarrow as pa
-from pyarrow import feather
 
 from ..builder.rows import clip_name
 from ..metadata.ages import age_in_months
@@ -15,14 +14,14 @@ from ..metadata.records import LeftOut, Place, Speaker, Timing, Transcript
 from ..metadata.schema import KEYWORD_COLUMNS, SCHEMAS
 from .configs import Clip
 
-_TABLES = ("utterances", "clips", "left_out")
+_TABLES, _BYTES = ("clips", "left_out"), ("packed_utterances", "fingerprint")
 _DISTINCT_CHARACTERS = 200  # a transcript shorter than this could be written twice by chance
 
 
 @dataclass(frozen=True)
 class Result:
     place: Place
-    utterances: pa.Table
+    packed_utterances: bytes  # compressed, since all of CHILDES has ten million
     clips: pa.Table  # with no child_id or split yet, unless the input named the child
     left_out: pa.Table
     targets: tuple[str, ...] = ()
@@ -30,6 +29,10 @@ class Result:
     duration_ms: int | None = None
     fingerprint: bytes | None = None
     timed_on_media: bool = True  # if not, the fingerprint only finds copies, and is not released
+
+    @property
+    def utterances(self) -> pa.Table:
+        return _unpack(self.packed_utterances)
 
 
 def result_of(
@@ -47,7 +50,7 @@ def result_of(
     speakers = [transcript.speakers.get(clip.speaker, Speaker()) for clip in clips]
     return Result(
         place=transcript.place,
-        utterances=_utterances_table(transcript, timings),
+        packed_utterances=pack(_utterances_table(transcript, timings)),
         clips=clips_table(transcript.place, clips, speakers),
         left_out=left_out_table(left_out),
         targets=tuple(transcript.targets),
@@ -57,30 +60,38 @@ def result_of(
     )
 
 
+def pack(table: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(
+        sink, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+    ) as writer:
+        writer.write_table(table)
+    return bytes(sink.getvalue())
+
+
+def _unpack(data: bytes) -> pa.Table:
+    return pa.ipc.open_stream(data).read_all()
+
+
 def save_result(path: Path, result: Result, key: str) -> None:
     """As Arrow, not a pickle: a release's folder may come from someone else."""
-    plain = {name: value for name, value in vars(result).items() if name not in (*_TABLES, "fingerprint")}
-    columns = {"key": key, "plain": json.dumps(plain), "fingerprint": result.fingerprint}
-    for name in _TABLES:
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, SCHEMAS[name]) as writer:
-            writer.write_table(getattr(result, name))
-        columns[name] = sink.getvalue().to_pybytes()
+    plain = dict(vars(result))
+    binary = {name: pack(plain.pop(name)) for name in _TABLES} | {name: plain.pop(name) for name in _BYTES}
     with atomic(path) as temporary:
-        feather.write_feather(pa.Table.from_pylist([columns]), temporary)
+        temporary.write_bytes(pack(pa.Table.from_pylist([{"key": key, "plain": json.dumps(plain), **binary}])))
 
 
 def load_result(path: Path, key: str | None = None) -> Result | None:
     """None if there is none that is whole and, given a key, that was made from the same inputs."""
     try:
-        (row,) = feather.read_table(path, memory_map=False).to_pylist()
-    except (OSError, pa.ArrowException):
+        (row,) = _unpack(path.read_bytes()).to_pylist()
+    except (OSError, ValueError, pa.ArrowException):
         return None
     if key not in (None, row["key"]):
         return None
     plain = json.loads(row["plain"])
-    plain |= {"place": Place(*plain["place"]), "targets": tuple(plain["targets"]), "fingerprint": row["fingerprint"]}
-    return Result(**plain, **{name: pa.ipc.open_stream(row[name]).read_all() for name in _TABLES})
+    plain |= {"place": Place(*plain["place"]), "targets": tuple(plain["targets"])}
+    return Result(**plain, **{name: _unpack(row[name]) for name in _TABLES}, **{name: row[name] for name in _BYTES})
 
 
 def clips_table(

@@ -118,7 +118,7 @@ class Release:
 
     def column(self, table: str, name: str) -> pa.ChunkedArray:
         """One column, without the memory that the whole table takes."""
-        return pq.ParquetFile(self.path_of(f"{table}.parquet")).read([name])[name]
+        return pq.ParquetFile(self.path_of(f"{table}.parquet"), read_dictionary=[name]).read([name])[name]
 
     def _refuse(self, name: str, offenders: list[str], problem: str) -> None:
         if offenders:

@@ -64,7 +64,7 @@ class Content:
         }
 
     def queue(self, first: int, recording_id: str) -> dict[str, Any]:
-        """The children's timed lines, least confident first."""
+        """The children's timed lines, least confident first or, from BEACON, those with the fewest votes."""
         lines = self._queue.filter(pc.field("recording_id") == recording_id) if recording_id else self._queue
         return {"total": len(lines), "lines": lines[max(first, 0) : first + PAGE_ROWS].to_pylist()}
 
@@ -94,11 +94,13 @@ class Content:
     @cached_property
     def _queue(self) -> pa.Table:
         speakers = pc.unique(self._clips["speaker"]).drop_null()
-        return pq.read_table(
+        lines = pq.read_table(
             self.release.path_of("utterances.parquet"),
-            columns=["recording_id", "utterance_index", "text", "confidence"],
+            columns=["recording_id", "utterance_index", "text", "confidence", "votes"],
             filters=pc.field("speaker").isin(speakers) & pc.is_valid(pc.field("start_ms")),
-        ).sort_by("confidence")
+        )
+        lines = lines.drop_columns("votes").append_column("votes", pc.list_value_length(lines["votes"]))
+        return lines.sort_by([("confidence", "ascending"), ("votes", "ascending")])
 
     def _open(self, recording_id: str) -> Recording:
         row, path = self._rows[recording_id], self._root.find(self.release.places[recording_id])

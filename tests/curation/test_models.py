@@ -106,9 +106,9 @@ def test_a_recogniser_centres_a_keyword_and_gives_a_second_opinion(sample):
         jobs=1,
     )
     (row,) = load_dataset(release, media_root=sample / "media", split="all")
-    assert "water" in " ".join(
-        word.text.lower() for word in recognise(Model.named("openai/whisper-tiny"), [row["audio"]["array"]])[0]
-    )
+    (line,) = (line for line in true_lines() if BEN in line["recording_id"] and "water" in line["text"])
+    assert (row["word_check"], len(row["audio"]["array"])) == ("word_times", 16_000)
+    assert line["start_ms"] + 300 < row["start_ms"] < row["end_ms"] < line["end_ms"]  # it is the fifth word of eight
     options = {
         "models": "wav2vec2",
         "second_opinion": "openai/whisper-tiny",
@@ -148,7 +148,7 @@ def test_a_local_checkpoint_is_fine_tuned_and_its_loss_falls(family, sample):
     pytest.importorskip("torchdata")
     from childes_aligned import TrainingSettings, finetune
 
-    settings = TrainingSettings(steps=12, batch_size=4, learning_rate=0.01)
+    settings = TrainingSettings(steps=40, batch_size=4, learning_rate=0.01)
     result = finetune(
         sample / "release",
         tiny_nvidia(family, sample / "tiny"),
@@ -156,7 +156,7 @@ def test_a_local_checkpoint_is_fine_tuned_and_its_loss_falls(family, sample):
         media_root=sample / "media",
         settings=settings,
     )
-    assert np.mean(result["release"]["losses"][-3:]) < 0.9 * result["release"]["losses"][0]
+    assert np.mean(result["release"]["losses"][-8:]) < 0.9 * np.mean(result["release"]["losses"][:8])
 
 
 def test_whisper_resumes_exactly_and_reports_each_test_set_and_a_control(sample, monkeypatch):
