@@ -1,5 +1,6 @@
 """`keywords`: a release of the target children saying given words."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -41,6 +42,7 @@ _LEAST_LIKENESS = 0.75
 _AROUND_BULLET_MS, _LONGEST_HEARD_MS = 300, 20_000
 
 
+@functools.lru_cache(maxsize=1 << 16)
 def fold(word: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold()))
 

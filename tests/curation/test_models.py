@@ -343,7 +343,7 @@ def test_whisperx_runs_on_a_converted_whisper_tiny(tmp_path):
     pytest.importorskip("whisperx")
     from ctranslate2.converters import TransformersConverter
 
-    TransformersConverter("openai/whisper-tiny", ["tokenizer.json", "preprocessor_config.json"]).convert(
+    TransformersConverter("openai/whisper-tiny", copy_files=["tokenizer.json", "preprocessor_config.json"]).convert(
         str(tmp_path / "tiny")
     )
     assert words_in_place(f"whisperx:{tmp_path}/tiny", tmp_path / "streams") >= 40
