@@ -2,10 +2,12 @@
 
 import gc
 import os
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 import loky
@@ -60,6 +62,11 @@ def _attempt(function: Callable[[T], R], items: Sequence[T]) -> list[R | Childes
             outcomes.append(function(item))
         except ChildesAlignedError as error:
             outcomes.append(error)
+        except OSError:
+            raise  # such as a full disk, which no later item would survive either
+        except Exception as error:  # a defect that one odd recording brings out must not cost days of others
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            outcomes.append(ChildesAlignedError(f"unexpected {error!r} at {Path(place.filename).name}:{place.lineno}"))
     return outcomes
 
 

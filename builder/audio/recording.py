@@ -73,7 +73,10 @@ class Recording:
         for section, (start, end) in enumerate(pairwise(self._edges)):
             a, b = max(first, start), min(first + len(samples), end)
             if a < b:
-                part = self._resampled(section, a - start, b - start, exact)
+                try:
+                    part = self._resampled(section, a - start, b - start, exact)
+                except OSError as error:
+                    raise MediaError(f"{self.path} cannot be read at {clock(span.start_ms)}: {error}") from error
                 samples[a - first : a - first + len(part)] = part
         return samples
 

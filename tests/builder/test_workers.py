@@ -33,13 +33,14 @@ def test_a_failure_or_a_dead_worker_costs_only_its_own_item():
             raise InputError("bad")
         return item.upper()
 
-    outcomes = dict(run_each(work, ["a", "dies", "b", "bad", "c"], jobs=2, label=""))
+    outcomes = dict(run_each(work, ["a", "dies", "b", "bad", None, "c"], jobs=2, label=""))
     assert {item: str(outcome)[:10] for item, outcome in outcomes.items()} == {
         "a": "A",
         "b": "B",
         "c": "C",
         "bad": "bad",
         "dies": "its worker",
+        None: "unexpected",
     }
 
 

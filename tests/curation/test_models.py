@@ -339,8 +339,11 @@ def test_nemo_runs_from_a_tiny_checkpoint(tmp_path, speech):
         assert all(0 <= word.start_s <= word.end_s < 6.2 for word in words)
 
 
-def test_whisperx_runs_on_a_converted_whisper_tiny(tmp_path):
+def test_whisperx_runs_on_a_converted_whisper_tiny(tmp_path, monkeypatch):
     pytest.importorskip("whisperx")
+    for name in ("collocations.tab", "sent_starters.txt", "abbrev_types.txt", "ortho_context.tab"):
+        put(tmp_path / "tokenizers/punkt_tab/english" / name, "")  # or it downloads a sentence splitter's tables
+    monkeypatch.setattr("nltk.data.path", [str(tmp_path)])
     from ctranslate2.converters import TransformersConverter
 
     TransformersConverter("openai/whisper-tiny", copy_files=["tokenizer.json", "preprocessor_config.json"]).convert(
