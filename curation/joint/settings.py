@@ -30,7 +30,7 @@ class JointSettings:
     pause_open_cost: float = 1.5
     pause_cost: float = 0.06
     hesitant_frames: float = 6.0  # of long pause in the mean line, which halves a speaker's pause_cost
-    pause_sound_cost: float = 0.4
+    pause_sound_cost: float = 0.2
     edge_cost: float = 3.0  # for starting or ending in the midst of sound
     skip_cost: float = 5.0
     skip_cost_per_word: float = 2.0
