@@ -41,7 +41,9 @@ def main(bench: Path, streams: Path, out: Path) -> None:
                 utr_backend=Replay(streams / f"{name}.ctm"), cache=batchalign.CacheSpec.bypass()
             )
             (out / name).parent.mkdir(parents=True, exist_ok=True)
-            pipeline.run([chat_from_path(stripped)])[0].write(str(out / f"{name}.cha"))
+            pipeline.run([chat_from_path(stripped, str(stripped))])[0].write(str(out / f"{name}.cha"))
+        if (log := out / f"{name}.error.log").exists():
+            raise SystemExit(log.read_text())
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ from childes_aligned.metadata.sources import find_sources
 
 ABLATIONS = {
     "everything": {},
-    "no voices": {"voice_weight": 0},
+    "no voices": {"voice_weight": 0, "echo_weight": 0},
     "no bullets": {"bullet_weight": 0},
     "no letters": {"letter_weight": 0},
     "no overlap": {"overlap_cost": 1e3, "marked_overlap_cost": 1e3},

@@ -19,6 +19,7 @@ from ..methods import DEFAULT_MODELS, Settings
 from ..recognisers.listening import Listener
 from ..recognisers.registry import Model
 from ..recognisers.store import StreamStore, stored_models
+from ..summary import faults
 from ..tasks import plan_tasks
 from ..words import comparable_stream, context_of
 from .baselines import UNMERGED, Baseline
@@ -83,6 +84,9 @@ def baselines(
         release = curate(transcripts, media_root, Path(out, folder), **options, jobs=jobs)  # type: ignore[arg-type]
         assert release is not None
         releases[label] = release
+    for label, release in releases.items():
+        if problems := faults(release):
+            warn(f"{label}: {problems}")
     return releases
 
 
@@ -94,8 +98,8 @@ def sweep(transcripts: StrPath, media_root: StrPath, streams: StrPath, *, truth:
     subsets = [subset for size in range(1, len(names) + 1) for subset in combinations(names, size)]
     found: dict[tuple[tuple[str, ...], int], dict[Key, Span]] = {(s, n + 1): {} for s in subsets for n in range(len(s))}
     plan, settings = plan_tasks(transcripts, media_root, None), BeaconSettings()
-    if faults := [f"{row.recording_id}: {row.detail}" for row in plan.skipped if row.fault]:
-        warn(f"Left out of the sweep:{listing(faults)}")
+    if skipped := [f"{row.recording_id}: {row.detail}" for row in plan.skipped if row.fault]:
+        warn(f"Left out of the sweep:{listing(skipped)}")
     for task in plan.tasks:
         transcript, listener = task.transcript, Listener(task.recording_id, task.media, store)
         with Recording(task.media) as recording:
