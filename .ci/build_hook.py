@@ -8,5 +8,5 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 class PackageInit(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version != "editable":
-            build_data["force_include"]["childes_aligned.py"] = "childes_aligned/__init__.py"
-            build_data["force_include"][".ci/py.typed"] = "childes_aligned/py.typed"
+            build_data["force_include"]["childes_aligned.py"] = "__init__.py"  # `sources` puts it in the package
+            build_data["force_include"][".ci/py.typed"] = "py.typed"
