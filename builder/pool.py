@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -50,9 +51,9 @@ def run_each(
             progress.update(len(done))
 
 
-def _collect_rarely() -> None:
-    """Workers make millions of small records and almost no cycles, so the default schedule mostly wastes time."""
-    gc.set_threshold(200_000)
+def _prepare_worker() -> None:
+    gc.set_threshold(200_000)  # workers make millions of small records, and almost no cycles
+    loky.process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize  # or loading a second model counts as a leak
 
 
 def _attempt(function: Callable[[T], R], items: Sequence[T]) -> list[R | ChildesAlignedError]:
@@ -84,7 +85,7 @@ def _in_processes(
         queue, width = (suspects, 1) if alone else (waiting, workers + 1)
         # loky, unlike multiprocessing, needs no `if __name__ == "__main__"` in the user's script.
         executor = loky.ProcessPoolExecutor(
-            1 if alone else workers, timeout=_IDLE_SECONDS, env=env, initializer=_collect_rarely
+            1 if alone else workers, timeout=_IDLE_SECONDS, env=env, initializer=_prepare_worker
         )
         running: dict[Future[list[R | ChildesAlignedError]], Sequence[T]] = {}
         try:

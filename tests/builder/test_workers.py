@@ -44,6 +44,16 @@ def test_a_failure_or_a_dead_worker_costs_only_its_own_item():
     }
 
 
+def test_a_worker_that_holds_a_large_model_is_not_replaced():
+    def work(item):
+        time.sleep(0.4)
+        if item >= 2 and not hasattr(os, "model"):
+            os.model = b"x" * (400 << 20)
+        return os.getpid()
+
+    assert len({pid for _, pid in run_each(work, range(16), jobs=2, label="")}) == 2
+
+
 @pytest.mark.parametrize("command", ["rebuild", "curate"])
 def test_a_pool_and_shards_give_the_output_of_one_process(sample, jobs, command):
     jobs[command]("one", 1)
