@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -51,9 +50,8 @@ def run_each(
             progress.update(len(done))
 
 
-def _prepare_worker() -> None:
+def _collect_rarely() -> None:
     gc.set_threshold(200_000)  # workers make millions of small records, and almost no cycles
-    loky.process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize  # or loading a second model counts as a leak
 
 
 def _attempt(function: Callable[[T], R], items: Sequence[T]) -> list[R | ChildesAlignedError]:
@@ -78,6 +76,7 @@ def _in_processes(
     threads = str(max(1, worker_count(None) // workers))
     names = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
     env = {name: os.environ.get(name, threads) for name in names}
+    env["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e15"  # or a worker is replaced for loading a second model
     waiting = deque(batches)
     suspects: deque[Sequence[T]] = deque()
     while waiting or suspects:
@@ -85,7 +84,7 @@ def _in_processes(
         queue, width = (suspects, 1) if alone else (waiting, workers + 1)
         # loky, unlike multiprocessing, needs no `if __name__ == "__main__"` in the user's script.
         executor = loky.ProcessPoolExecutor(
-            1 if alone else workers, timeout=_IDLE_SECONDS, env=env, initializer=_prepare_worker
+            1 if alone else workers, timeout=_IDLE_SECONDS, env=env, initializer=_collect_rarely
         )
         running: dict[Future[list[R | ChildesAlignedError]], Sequence[T]] = {}
         try:

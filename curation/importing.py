@@ -150,7 +150,7 @@ def _table_result(rows: list[TimedRow]) -> Result:
         clips=clips_table(rows[0].place, clips, [row.child for row in rows], [row.child_id or "" for row in rows]),
         left_out=left_out_table([]),
         targets=tuple({row.speaker: None for row in rows}),
-        copy_key=digest([(row.span, row.text) for row in rows]) if distinct else None,
+        copy_key=digest([(row.span, row.text, row.child.age) for row in rows]) if distinct else None,
         timed_on_media=False,
     )
 

@@ -15,7 +15,7 @@ from ..metadata.schema import KEYWORD_COLUMNS, SCHEMAS
 from .configs import Clip
 
 _TABLES, _BYTES = ("clips", "left_out"), ("packed_utterances", "fingerprint")
-_DISTINCT_CHARACTERS = 200  # a transcript shorter than this could be written twice by chance
+_DISTINCT_BULLETS = 20  # fewer could be the same by chance, so the fingerprint alone decides
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ def result_of(
 ) -> Result:
     text = "\n".join(line.text for line in transcript.utterances)
     bullets = [line.bullet for line in transcript.utterances[:200]]
-    # Children who read one script have the same words, so copies must also agree in their times.
-    distinct = any(bullets) and (len(text) >= _DISTINCT_CHARACTERS or sum(map(bool, bullets)) > 1)
+    # Children who read one script have the same words, so copies must also agree in their times and ages.
+    distinct = sum(map(bool, bullets)) >= (_DISTINCT_BULLETS if fingerprint else 2)
     speakers = [transcript.speakers.get(clip.speaker, Speaker()) for clip in clips]
     return Result(
         place=transcript.place,
@@ -54,7 +54,7 @@ def result_of(
         clips=clips_table(transcript.place, clips, speakers),
         left_out=left_out_table(left_out),
         targets=tuple(transcript.targets),
-        copy_key=digest(text, bullets) if distinct else None,
+        copy_key=digest(text, bullets, [child.age for child in transcript.targets.values()]) if distinct else None,
         duration_ms=duration_ms,
         fingerprint=fingerprint,
     )

@@ -159,7 +159,7 @@ def test_a_recording_filed_under_two_children_is_in_one_split(made, copied):
         )
     else:
         shutil.copy(made / "transcripts" / f"{source}.cha", made / "transcripts" / f"{target}.cha")
-    release = import_release(made / "transcripts", made / "r", media_root=made / "media")
+    release = import_release(made / "transcripts", made / "r", media_root=made / "media" if copied == "audio" else None)
     assert len({row["split"] for row in release.recordings.to_pylist() if row["recording_id"] in (source, target)}) == 1
 
 
