@@ -27,12 +27,6 @@ def spoken_words(line: str) -> list[str]:
     return [word for token in line.split() for word in _token_words(token)]
 
 
-def verbatim(line: str) -> str | None:
-    """The text to train on, or None if the line has unintelligible speech or no word."""
-    words = spoken_words(line)
-    return " ".join(words) if words and "xxx" not in words else None
-
-
 def is_vocal(line: str) -> bool:
     """Whether the speaker makes any sound: words, babble, a laugh or a cry, as against a silent action."""
     return bool(spoken_words(line) or _VOCAL.search(line))

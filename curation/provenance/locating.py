@@ -27,35 +27,12 @@ from ..configs import Clip
 from ..pipeline import failure
 from ..results import Result, result_of, with_columns
 from .hints import Hint, Library, clip_key, read_hints
-from .matching import MATCHED_SCORE, Candidate, Query, choose, read_query
+from .matching import MATCHED_SCORE, Query, read_query
 from .searching import search
+from .traces import RECUT_SCORE, Trace, traced, without_copies
 
-RECUT_SCORE = {"automatic": 0.8, "hand-made": 0.95}
 TABLE = "located.parquet"
 _AROUND_MS = 500
-
-
-@dataclass(frozen=True)
-class Trace:
-    """`match` is located, matched, matched_probable or unmatched. `outcome` is recut, manual_edit, copy or dropped."""
-
-    clip: str
-    match: str = "unmatched"
-    outcome: str = "dropped"
-    recording_id: str | None = None
-    offset_ms: float | None = None
-    duration_ms: int | None = None
-    score: float | None = None
-    window_score: float | None = None
-    bandwidth_hz: int | None = None
-    label: str = ""
-    child_id: str | None = None
-    split: str | None = None
-
-    @property
-    def span(self) -> Span:
-        start = round(self.offset_ms or 0)
-        return Span(max(0, start), start + (self.duration_ms or 0))
 
 
 @dataclass(frozen=True)
@@ -123,13 +100,13 @@ def locate(
     by_recording: dict[int, list[Trace]] = defaultdict(list)
     unmatched = []
     for trace, query, own_candidates in zip(traces, queries, found, strict=True):
-        trace, candidate = _traced(trace, query, own_candidates, least, automatic)
+        trace, candidate = traced(trace, query, own_candidates, least, automatic)
         if candidate:
             by_recording[candidate.recording].append(replace(trace, recording_id=library.name(candidate.recording)))
         else:
             unmatched.append(trace)
     skipped += [LeftOut(trace.clip, "clip not found") for trace in unmatched]
-    done = [_result(library, number, _without_copies(own)) for number, own in by_recording.items()]
+    done = [_result(library, number, without_copies(own)) for number, own in by_recording.items()]
     traces = [trace for _, own in done for trace, _ in own] + unmatched
     manual = [trace for trace in traces if trace.outcome == MANUAL_EDIT]
     info = {"method": "locate", "parameters": {"recut_score": least, "matched_score": MATCHED_SCORE}, "models": {}}
@@ -153,41 +130,6 @@ def _candidate_places(release: Release, library: Library) -> list[tuple[int, Spa
     if len(rows) > 50:
         return [(number, None) for number in sorted(numbers.values())]
     return [(numbers[r["recording_id"]], Span(r["start_ms"] - _AROUND_MS, r["end_ms"] + _AROUND_MS)) for r in rows]
-
-
-def _traced(
-    trace: Trace, query: Query, candidates: Sequence[Candidate], least: float, automatic: bool
-) -> tuple[Trace, Candidate | None]:
-    trace = replace(trace, duration_ms=query.duration_ms, bandwidth_hz=query.bandwidth_hz)
-    if not (chosen := choose(candidates)):
-        best = max(candidates, key=lambda candidate: candidate.score, default=None)
-        if trace.match != "located" or best is None or best.score < RECUT_SCORE["automatic"]:
-            return replace(trace, match="unmatched", score=best and best.score), None
-        chosen = "located", best
-    match, found = chosen
-    outcome = "recut" if found.score >= least and not found.spliced else "dropped" if automatic else MANUAL_EDIT
-    match = "located" if trace.match == "located" else match
-    return replace(
-        trace,
-        match=match,
-        outcome=outcome,
-        offset_ms=found.offset_ms,
-        score=found.score,
-        window_score=found.window_score,
-    ), found
-
-
-def _without_copies(traces: Sequence[Trace]) -> list[Trace]:
-    """Of clips that are mostly the same stretch, one that can be cut again stays, and then the longest."""
-    kept: list[Trace] = []
-    for trace in sorted(traces, key=lambda t: (t.outcome != "recut", -t.span.duration_ms, t.clip)):
-        same = (
-            2 * t.span.overlap_ms(trace.span) > min(t.span.duration_ms, trace.span.duration_ms)
-            for t in kept
-            if t.outcome in ("recut", MANUAL_EDIT)
-        )
-        kept.append(replace(trace, outcome="copy") if trace.outcome != "dropped" and any(same) else trace)
-    return sorted(kept, key=lambda trace: (trace.span, trace.clip))
 
 
 def _result(library: Library, number: int, traces: Sequence[Trace]) -> tuple[Result, list[tuple[Trace, str]]]:

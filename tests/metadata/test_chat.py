@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from childes_aligned.metadata.chat import read_chat
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.sources import Source, find_sources
-from childes_aligned.metadata.verbatim import spoken_words, verbatim
+from childes_aligned.metadata.verbatim import spoken_words
 from tests.making import chat, put
 
 CLEAN = chat(("MOT", "what's that ?", 0, 900), ("CHI", "a &-um doggie .", 1000, 2000), ("CHI", "0 ."))
@@ -67,13 +67,13 @@ def test_what_cannot_be_read_is_named_with_its_cause(tmp_path, text, cause):
         ("+< so &*MOT:yeah &{l=laughs we did &}l=laughs &=0a 0is (.) it +...", "so we did it"),
         ("no [x 3] mama@f b@l abc@k .", "no no no mama b a b c"),
         ("↫b-b↫boy ⌈ca^fé⌉ (1.5) [=! crying] . [+ I]", "b b boy café"),
-        ("xxx doggie .", None),
-        ("<yyy> [>] .", None),
-        ("0 [=! laughs] .", None),
+        ("xxx doggie .", "xxx doggie"),
+        ("<yyy> [>] .", "xxx"),
+        ("0 [=! laughs] .", ""),
     ],
 )
 def test_verbatim_text_is_what_was_said(line, said):
-    assert verbatim(line) == said
+    assert " ".join(spoken_words(line)) == said
 
 
 @given(st.text("abx &=-+*<>[]()@:_.0/\x15{}⌈↫", max_size=40))
