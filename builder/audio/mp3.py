@@ -69,7 +69,12 @@ class Mp3Decoder(Decoder):
             last += (b - a) * (last > a)
         needed, stop = first // frame, -(-last // frame)
         start = self._pre_roll(run, needed)
-        samples = self._decode(self._packets[run["first"] + start : run["first"] + stop])
+        codec = av.CodecContext.create("mp3float", "r")
+        assert isinstance(codec, av.AudioCodecContext)
+        if section and not start:  # the filter bank still rings with the end of the last run
+            last_run = self._runs[section - 1]
+            self._decode(codec, last_run, self._pre_roll(last_run, last_run["count"]), last_run["count"])
+        samples = self._decode(codec, run, start, stop)
         if samples is None or samples.shape[1] != (stop - start) * frame:
             before = sum(1000 * s.frames / s.rate for s in self.sections[:section])
             raise damaged(self.path, before + 1000 * first / run["rate"], "a frame does not decode")
@@ -90,15 +95,14 @@ class Mp3Decoder(Decoder):
             data += max(1, b - a - run["overhead"])
         return start
 
-    def _decode(self, packets: Packets) -> Floats | None:
+    def _decode(self, codec: av.AudioCodecContext, run: dict[str, Any], start: int, stop: int) -> Floats | None:
+        packets = self._packets[run["first"] + start : run["first"] + stop]
         base = int(packets[0, 0])
         with self.path.open("rb", buffering=0) as file:
             file.seek(base)
             data = file.read(int(packets[-1, 1]) - base)
         if (packets[1:, 0] != packets[:-1, 1]).any():
             data = b"".join(data[a - base : b - base] for a, b in packets.tolist())
-        codec = av.CodecContext.create("mp3float", "r")
-        assert isinstance(codec, av.AudioCodecContext)
         packet = av.Packet(len(data))  # FFmpeg's own buffer, with the padding that its readers need
         packet.update(data)
         queue = av.AudioFifo()
