@@ -19,7 +19,7 @@ from .recognisers.registry import Model, models_named, require
 from .recognisers.store import StreamStore
 from .tasks import Task, plan_tasks
 
-_WORKER_BYTES = 3 << 30  # for each model that a worker holds
+_WORKER_BYTES = 2 << 30  # for each model that a worker holds
 
 
 class Transcribed(NamedTuple):

@@ -107,7 +107,10 @@ class Mp3Decoder(Decoder):
         packet.update(data)
         queue = av.AudioFifo()
         try:
-            for frame in codec.decode(packet):
+            frames = codec.decode(packet)
+            for frame in frames[:1]:
+                frame.sample_rate = run["rate"]  # after a change, FFmpeg labels one frame with the old rate
+            for frame in frames:
                 queue.write(frame)
         except (av.FFmpegError, ValueError):
             return None

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import torch
 from transformers import AutoProcessor
 
 from ...builder.audio.decoder import Floats
@@ -18,7 +17,7 @@ class Canary:
         self._processor = AutoProcessor.from_pretrained(source)
         self._model = weights.with_decoder(source)
 
-    @torch.inference_mode()
+    @machine.inference()
     def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:
         inputs = self._processor.apply_transcription_request(audio=list(audio), source_language="en")
         inputs = inputs.to(self._model.device, dtype=self._model.dtype)

@@ -22,7 +22,7 @@ class Granite:
         chat = [{"role": "user", "content": _REQUEST}]
         self._prompt = self._processor.tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True)
 
-    @torch.inference_mode()
+    @machine.inference()
     def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:
         pieces = [torch.from_numpy(piece) for piece in audio]
         inputs = self._processor([self._prompt] * len(pieces), pieces, return_tensors="pt", padding_side="left")

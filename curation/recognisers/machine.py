@@ -1,6 +1,8 @@
 """The device, precision and batch size that suit this machine."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 
@@ -21,6 +23,18 @@ def precision() -> torch.dtype:
         case _:
             fast = torch.backends.mps.is_macos_or_newer(14, 0)
     return torch.bfloat16 if fast else torch.float32
+
+
+@contextmanager
+def inference() -> Iterator[None]:
+    """One thread, since rounding depends on their number, and the output must not depend on that of the workers."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(int(os.environ.get("CHILDES_ALIGNED_THREADS", "1")))
+    try:
+        with torch.inference_mode():
+            yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def batch_size(on_cpu: int) -> int:

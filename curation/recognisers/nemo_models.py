@@ -21,6 +21,7 @@ class Nemo:
             {"source_lang": "en", "target_lang": "en"} if isinstance(self._model, EncDecMultiTaskModel) else {}
         )
 
+    @machine.inference()
     def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:
         found = self._model.transcribe(
             list(audio), batch_size=len(audio), timestamps=timed, verbose=False, **self._prompt

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import torch
 from transformers import AutoModelForTDT, AutoProcessor
 
 from ...builder.audio.decoder import Floats
@@ -19,7 +18,7 @@ class Parakeet:
         self._processor = AutoProcessor.from_pretrained(source)
         self._model = weights.pretrained(AutoModelForTDT, source)
 
-    @torch.inference_mode()
+    @machine.inference()
     def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:
         inputs = self._processor(list(audio), sampling_rate=SAMPLE_RATE).to(self._model.device, dtype=self._model.dtype)
         output = self._model.generate(**inputs, max_new_tokens=inputs["input_features"].shape[1])

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-import torch
 from transformers import AutoProcessor, Qwen3ASRForConditionalGeneration, Qwen3ASRForTokenClassification
 
 from ...builder.audio.decoder import Floats
@@ -28,7 +27,7 @@ class Qwen3:
         source = os.environ.get("CHILDES_ALIGNED_QWEN3_ALIGNER", ALIGNER)
         return AutoProcessor.from_pretrained(source), weights.pretrained(Qwen3ASRForTokenClassification, source)
 
-    @torch.inference_mode()
+    @machine.inference()
     def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:
         inputs = self._processor.apply_transcription_request(audio=list(audio), language="English")
         inputs = inputs.to(self._model.device, dtype=self._model.dtype)

@@ -10,7 +10,7 @@ from transformers import AutoModelForCTC, AutoProcessor
 from ...builder.audio.decoder import Floats
 from ...metadata.errors import ModelError
 from ...metadata.records import SAMPLE_RATE
-from . import weights
+from . import machine, weights
 from .letters import BLANK, FRAME_SAMPLES, SYMBOLS, Letters, best_words, quantised
 from .protocol import Guess
 
@@ -33,7 +33,7 @@ class Wav2Vec2:
         for row in range(len(self._fold)):
             self._fold[row, columns.get(row, BLANK)] = 1
 
-    @torch.inference_mode()
+    @machine.inference()
     def letters(self, audio: Floats) -> Letters:
         """A row for each 20 ms of the audio."""
         frames = -(-len(audio) // FRAME_SAMPLES)

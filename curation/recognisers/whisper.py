@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import torch
 from transformers import AutoProcessor
 
 from ...builder.audio.decoder import Floats
@@ -21,7 +20,7 @@ class Whisper:
         config = self._model.generation_config
         self._prompt = {"language": "en", "task": "transcribe"} if getattr(config, "is_multilingual", False) else {}
 
-    @torch.inference_mode()
+    @machine.inference()
     def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:
         inputs = self._processor(
             list(audio), sampling_rate=SAMPLE_RATE, return_tensors="pt", return_attention_mask=True

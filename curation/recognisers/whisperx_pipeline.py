@@ -20,6 +20,7 @@ class WhisperX:
         self._model = whisperx.load_model(source, self._device, compute_type=precision, language="en")
         self._aligner = whisperx.load_align_model("en", self._device, model_name=BUILT_IN["wav2vec2"][1])
 
+    @machine.inference()
     def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:
         results = []
         for piece in audio:

@@ -53,6 +53,9 @@ HEALTHY = {
         f, encode(f / "1.mp3", STEREO, 44_100), encode(f / "2.mp3", babble(5, 24_000, channels=2), 24_000)
     ),
     "cover art and a tag": lambda f: joined(f, cover_art(), encode(f / "1.mp3", STEREO, 44_100), b"TAG" + bytes(125)),
+    "mono joined to stereo": lambda f: joined(
+        f, encode(f / "1.mp3", STEREO, 44_100), encode(f / "2.mp3", babble(5, 32_000), 32_000)
+    ),
     "wrong Xing length": lambda f: patched(encode(f / "a.mp3", STEREO, 44_100), b"Info", 8, (900).to_bytes(4)),
     "mp4 with an edit list": lambda f: encode(f / "a.mp4", STEREO, 44_100),
     "late audio": lambda f: encode(f / "a.mp4", STEREO, 44_100, start=30_000),

@@ -23,7 +23,7 @@ from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.demo import SAMPLE
 from childes_aligned.curation.recognisers.ctm import read_ctm
 from childes_aligned.curation.recognisers.listening import recognise
-from childes_aligned.curation.recognisers.registry import Model
+from childes_aligned.curation.recognisers.registry import Model, load
 from childes_aligned.metadata.errors import UsageError
 from childes_aligned.metadata.records import Span
 from tests.making import put, true_lines
@@ -71,6 +71,15 @@ def words_in_place(model, folder):
 )
 def test_real_weights_put_the_words_in_their_lines(model, tmp_path):
     assert words_in_place(model, tmp_path) >= 40  # of 54
+
+
+def test_the_threads_of_the_process_do_not_change_what_is_heard(speech):
+    heard, threads = [], torch.get_num_threads()
+    for count in (2, 1):
+        torch.set_num_threads(count)
+        heard.append(load(Model.named("wav2vec2")).letters(speech[0]))
+    torch.set_num_threads(threads)
+    assert np.array_equal(*heard)
 
 
 @pytest.mark.parametrize("method", ["joint", "beacon"])
