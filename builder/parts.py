@@ -41,7 +41,8 @@ class Part:
 
     @cached_property
     def name(self) -> str:
-        return digest(self.media.state, np.array(self.spans, np.int64).tobytes(), self.rate, self.container)
+        spans = np.array(self.spans, np.int64).tobytes()
+        return digest(self.media.recording_id, self.media.state, spans, self.rate, self.container)
 
     def write(self, folder: Path) -> None:
         offsets = [0]

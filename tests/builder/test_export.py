@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from childes_aligned import ChildesAlignedWarning, load_dataset, rebuild, verify
+from childes_aligned import ChildesAlignedWarning, import_release, load_dataset, rebuild, verify
 from childes_aligned.builder.parts import Part
 from childes_aligned.metadata.errors import UsageError
 from tests.making import babble, encode, media_file, put, run, tree
@@ -93,6 +93,14 @@ def test_a_second_run_cuts_only_what_changed_and_leaves_the_users_files(made, mo
     assert cut == ["childes/Eng-NA/Toy/Kid2/020304"]
     rebuild(made / "release", made / "media", made / "fresh", **options)
     assert tree(made / "out") == {**tree(made / "fresh"), "data/notes.txt": b"mine"}
+
+
+def test_two_recordings_can_be_links_to_one_file(made):
+    (made / "media/Toy/Twin").mkdir(parents=True)
+    (made / "media/Toy/Twin/020304.wav").symlink_to(media_file(made, 2))
+    rows = "".join(f"Toy/{child}/020304,1000,2000,x\n" for child in ("Kid2", "Twin"))
+    import_release(put(made / "t.csv", "recording_id,start_ms,end_ms,text\n" + rows), made / "r")
+    assert len(rebuild(made / "r", made / "media", made / "out", shard_hours=1e-6).clips) == 2
 
 
 def test_a_file_of_the_users_is_not_overwritten(made):
