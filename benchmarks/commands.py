@@ -64,7 +64,6 @@ def main(work: Path, chat: Path) -> None:
                 "locate": (CLI, "locate", out / "demo", *media, "--out", out / "located"),
             }
         else:
-            runs["check, one file under every name"] = (CLI, "check", release, *media)
             runs["import, a table"] = (CLI, "import", large / "table.parquet", "--out", out / "table")
         for name, command in runs.items():
             print(f"{size:9}  {name:34} {measure(*command)}", flush=True)
