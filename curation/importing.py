@@ -12,14 +12,13 @@ from ..builder.audio.recording import Recording
 from ..builder.media import MediaRoot
 from ..builder.pool import run_each
 from ..metadata.chat import read_chat, recording_id_of
-from ..metadata.columns import TABLE_SUFFIXES
 from ..metadata.errors import ChildesAlignedError, InputError, MediaError, UsageError, clock, warn
 from ..metadata.files import StrPath, digest, locked
 from ..metadata.records import LeftOut, Place
 from ..metadata.release import Release
 from ..metadata.schema import SCHEMAS
-from ..metadata.sources import Source, find_sources
-from ..metadata.tables import TableOptions, TimedRow, read_timestamps
+from ..metadata.sources import Source
+from ..metadata.tables import TableOptions, TimedRow, read_timestamps, transcripts_or_tables
 from .assembly import Destination, assemble
 from .bullets import PAST_THE_END, own_bullets
 from .configs import Clip, ClipSettings
@@ -49,13 +48,11 @@ def import_release(
     """
     destination = Destination.of(out, version, previous, children)
     root = None if media_root is None else MediaRoot(media_root)
-    sources = find_sources(Path(source), (".cha", *TABLE_SUFFIXES))
-    if not sources:
-        raise UsageError(f"{source} holds no transcript (.cha) and no table ({', '.join(TABLE_SUFFIXES)}).")
+    sources = transcripts_or_tables(Path(source))
     info: dict[str, Any]
-    if transcripts := [item for item in sources if item.suffix == ".cha"]:
+    if sources[0].suffix == ".cha":
         maker = ClipMaker(tuple(configs or ["general"]), clips or ClipSettings())
-        outcomes = list(_from_transcripts(transcripts, root, maker, read_edits(Path(edits)) if edits else {}, jobs))
+        outcomes = list(_from_transcripts(sources, root, maker, read_edits(Path(edits)) if edits else {}, jobs))
         info = {"method": "bullets", "parameters": {"clips": asdict(maker.settings)}, "models": {}}
         if "asr" in maker.configs:
             info["asr_checked"] = False

@@ -12,7 +12,6 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 from rapidfuzz.distance import Indel
 
-from ..builder import fingerprint
 from ..builder.audio.recording import Recording
 from ..builder.cluster import Workers
 from ..builder.media import MediaRoot
@@ -28,7 +27,7 @@ from ..metadata.verbatim import spoken_words
 from .assembly import Destination, assemble
 from .bullets import own_bullets
 from .configs import Clip, ClipSettings
-from .pipeline import failure, is_silent, jobs_for_transcripts, media_of, sort_out
+from .pipeline import failure, fingerprint_of, is_silent, jobs_for_transcripts, media_of, sort_out
 from .recognisers.listening import Listener
 from .recognisers.registry import Model
 from .recognisers.store import StreamStore
@@ -167,12 +166,7 @@ class _Finder:
                         )
                     )
         clips = [clip for clip, _, _ in found]
-        probes = (
-            fingerprint.take(recording, min((clip.span.start_ms for clip in clips), default=None))
-            if recording
-            else None
-        )
-        result = result_of(transcript, timings, clips, left_out, duration_ms, probes)
+        result = result_of(transcript, timings, clips, left_out, duration_ms, fingerprint_of(recording, clips))
         return with_columns(result, label=[label for _, label, _ in found], word_check=[check for _, _, check in found])
 
     def _windows(

@@ -61,12 +61,12 @@ class ClipMaker:
             asr, unlabelled = asr_clips(transcript, general)
             asr, unheard = asr_filter(recording, name, asr) if asr_filter and recording else (asr, [])
             clips, left_out = clips + asr, left_out + unlabelled + unheard
-        probes = (
-            fingerprint.take(recording, min((clip.span.start_ms for clip in clips), default=None))
-            if recording
-            else None
-        )
-        return result_of(transcript, decision.timings, clips, left_out, duration_ms, probes)
+        return result_of(transcript, decision.timings, clips, left_out, duration_ms, fingerprint_of(recording, clips))
+
+
+def fingerprint_of(recording: Recording | None, clips: Sequence[Clip]) -> bytes | None:
+    first_ms = min((clip.span.start_ms for clip in clips), default=None)
+    return fingerprint.take(recording, first_ms) if recording else None
 
 
 def is_silent(recording: Recording, span: Span, dbfs: float) -> bool:

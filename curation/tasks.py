@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from ..builder.media import MediaRoot
 from ..metadata.chat import read_chat, recording_id_of
-from ..metadata.columns import TABLE_SUFFIXES
-from ..metadata.errors import InputError, UsageError
+from ..metadata.errors import InputError
 from ..metadata.files import StrPath, digest
 from ..metadata.records import LeftOut, Transcript
-from ..metadata.sources import Source, absolute, find_sources
-from ..metadata.tables import TableOptions, read_transcript_table
+from ..metadata.sources import Source, absolute
+from ..metadata.tables import TableOptions, read_transcript_table, transcripts_or_tables
 from .pipeline import failure, media_of, not_english
 
 
@@ -46,10 +45,7 @@ def plan_tasks(transcripts: StrPath, media_root: StrPath, table: TableOptions | 
 
 
 def _transcripts(root: Path, options: TableOptions, plan: Plan) -> Iterator[tuple[Source | Transcript, Transcript]]:
-    sources = find_sources(root, (".cha", *TABLE_SUFFIXES))
-    if not sources:
-        raise UsageError(f"{root} holds no transcript (.cha) and no table ({', '.join(TABLE_SUFFIXES)}).")
-    for source in [item for item in sources if item.suffix == ".cha"] or sources:
+    for source in transcripts_or_tables(root):
         try:
             if source.suffix == ".cha":
                 yield source._replace(path=absolute(source.path)), read_chat(source)

@@ -4,15 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from .ages import age_in_months
-from .columns import read_rows
+from .columns import TABLE_SUFFIXES, read_rows
 from .corpora import place_of
 from .errors import InputError, UsageError
 from .records import MAX_RECORDING_MS, LeftOut, Place, Span, Speaker, Transcript, Utterance
 from .schema import CONFIG_NAME
-from .sources import Source
+from .sources import Source, find_sources
 from .times import TIME_COLUMNS, read_spans
 
 _COLUMNS = {
@@ -51,6 +52,14 @@ class TimedRow(NamedTuple):
     speaker: str
     child: Speaker
     child_id: str | None
+
+
+def transcripts_or_tables(root: Path) -> list[Source]:
+    """The CHAT files below a root or, if it has none, its tables."""
+    sources = find_sources(root, (".cha", *TABLE_SUFFIXES))
+    if not sources:
+        raise UsageError(f"{root} holds no transcript (.cha) and no table ({', '.join(TABLE_SUFFIXES)}).")
+    return [source for source in sources if source.suffix == ".cha"] or sources
 
 
 def read_timestamps(source: Source, options: TableOptions) -> tuple[list[TimedRow], list[LeftOut]]:
