@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from childes_aligned import ChildesAlignedError, Release, import_release, push
+from childes_aligned import ChildesAlignedError, Release, curate, import_release, load_dataset, open_release, push
 from childes_aligned.metadata.errors import HubError, UsageError
 from tests.hub_server import Hub
-from tests.making import CLI, babble, chat, encode, put, run
+from tests.making import CLI, babble, chat, encode, put, rough_streams, run
 
 REPO = "lab/clips"
 
@@ -74,6 +74,19 @@ def test_two_versions_load_in_every_way_with_the_same_samples(hub, made, with_au
     assert hub.repos[REPO].private
     assert len(hub.repos[REPO].commits) == 3
     run(sys.executable, "-c", LOADING, made, with_audio)
+
+
+def test_two_curated_versions_load_back_and_their_lines_keep_no_words(hub, sample):
+    inputs = {"streams": rough_streams(sample / "streams"), "configs": ["general"]}
+    for tag, method, previous in (("v1", "beacon", None), ("v2", "joint", REPO)):
+        curate(sample / "transcripts", sample / "media", sample / tag, method=method, previous=previous, **inputs)
+        push(sample / tag, REPO, tag, permission=True, media_root=sample / "media")
+    for tag in ("v1", "v2"):
+        assert open_release(REPO, tag).utterances["words"].null_count == len(Release(sample / tag).utterances)
+        rebuilt = load_dataset(REPO, media_root=sample / "media", revision=tag, split="all")
+        assert len(rebuilt) == len(Release(sample / tag).clips)
+        for cut, sent in zip(rebuilt, load_dataset(REPO, revision=tag, split="all"), strict=True):
+            assert cut["audio"]["array"].tolist() == sent["audio"]["array"].tolist()
 
 
 def test_parquet_shards_load_with_stock_datasets(hub, made):
