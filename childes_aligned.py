@@ -39,8 +39,8 @@ if TYPE_CHECKING:
     from childes_aligned.curation.report.server import report as report
     from childes_aligned.curation.summary import summary as summary
     from childes_aligned.curation.training.collators import collator_for as collator_for
-    from childes_aligned.curation.training.finetuning import TrainingSettings as TrainingSettings
     from childes_aligned.curation.training.finetuning import finetune as finetune
+    from childes_aligned.curation.training.settings import TrainingSettings as TrainingSettings
     from childes_aligned.curation.transcription import transcribe as transcribe
     from childes_aligned.metadata.errors import ChildesAlignedError as ChildesAlignedError
     from childes_aligned.metadata.errors import ChildesAlignedWarning as ChildesAlignedWarning
@@ -73,7 +73,8 @@ _MODULES = {
     "curation.report.server": ("report",),
     "curation.summary": ("summary",),
     "curation.training.collators": ("collator_for",),
-    "curation.training.finetuning": ("finetune", "TrainingSettings"),
+    "curation.training.finetuning": ("finetune",),
+    "curation.training.settings": ("TrainingSettings",),
     "curation.transcription": ("transcribe",),
     "metadata.errors": ("ChildesAlignedError", "ChildesAlignedWarning"),
     "metadata.release": ("Release",),

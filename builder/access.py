@@ -16,12 +16,13 @@ import pyarrow.compute as pc
 
 from ..metadata.errors import ReleaseError, UsageError
 from ..metadata.files import cache_folder
+from ..metadata.ranges import NOT_NEGATIVE
 from ..metadata.records import SAMPLE_RATE, Span
 from .audio import flac
 from .audio.decoder import Floats
 from .audio.recording import Recording
 from .checking import Media, inspect
-from .parts import Part, check_rate, cut
+from .parts import Part, at_rate, check_rate, cut
 from .rows import clip_name, public_columns
 from .selection import spans_by_recording
 
@@ -69,6 +70,7 @@ class MediaClips(Clips):
     ) -> None:
         super().__init__(table, rate)
         self._media = {item.recording_id: item for item in media}
+        NOT_NEGATIVE.check("clip_cache_gb", cache_gb)
         self._cache_bytes = cache_gb * 1e9
         self._parts: dict[str, Part] = {}
         self._open: OrderedDict[str, Recording] = OrderedDict()
@@ -81,7 +83,7 @@ class MediaClips(Clips):
         if in_order or recording_id not in self._parts:
             recording = self._recording(recording_id)
             if in_order or recording.seeks_exactly:
-                return np.asarray(cut(recording, span, self.rate) / np.float32(32768), np.float32)
+                return cut(recording, span, self.rate)
             spans = spans_by_recording(self.table.filter(pc.field("recording_id") == recording_id))[recording_id]
             self._parts[recording_id] = Part(self._media[recording_id], tuple(spans), self.rate)
         return flac.decode(self._cached(self._parts[recording_id], span))[0]
@@ -140,7 +142,8 @@ class ShardClips(Clips):
         chunks, firsts = self._audio
         row = int(self._rows[index])
         chunk = bisect.bisect_right(firsts, row) - 1
-        return flac.decode(chunks[chunk][row - firsts[chunk]].as_py())[0]
+        samples, stored_rate = flac.decode(chunks[chunk][row - firsts[chunk]].as_py())
+        return at_rate(samples, stored_rate, self.rate)
 
 
 def read_shards(shards: Sequence[Path]) -> pa.Table:

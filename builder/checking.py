@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ..metadata.errors import ChildesAlignedError, MediaError, clock
+from ..metadata.errors import ChildesAlignedError, DefectError, MediaError, clock
 from ..metadata.files import cache_folder, digest, file_state, write_text
 from ..metadata.records import Span
 from ..metadata.release import Release
@@ -42,7 +42,10 @@ class Media:
         return f"{self.recording_id}: {self.status}" + (f": {self.detail}" if self.detail else "")
 
     def failed(self, error: ChildesAlignedError) -> "Media":
-        return replace(self, status=getattr(error, "status", "damaged"), detail=str(error))
+        """Only a MediaError is the file's fault."""
+        if isinstance(error, MediaError):
+            return replace(self, status=error.status, detail=str(error))
+        return replace(self, status="defect" if isinstance(error, DefectError) else "failed", detail=str(error))
 
     @property
     def state(self) -> str:

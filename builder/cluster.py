@@ -1,6 +1,5 @@
 """Spreading recordings over many machines: on Ray, or as shards of a job array."""
 
-import importlib.util
 import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +8,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..metadata.errors import ChildesAlignedError, UsageError
+from ..metadata.extras import require_extras
 from ..metadata.files import WORK, write_text
+from ..metadata.ranges import POSITIVE
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -26,8 +27,7 @@ class RayCluster:
 
     def run(self, function: Callable[[T], R], items: Sequence[T]) -> Iterator[tuple[T, R | None]]:
         """Actors live for the whole run, so models stay loaded. None stands for an item that kept killing them."""
-        if not importlib.util.find_spec("ray"):
-            raise ChildesAlignedError('Ray is not installed. In the checkout, run: pip install ".[ray]"')
+        require_extras("Running on Ray", ["ray"])
         import ray
 
         ours = not ray.is_initialized()
@@ -93,6 +93,8 @@ class Workers:
     finish: bool = False  # write the output, but only if every shard has run
 
     def __post_init__(self) -> None:
+        if self.jobs is not None:
+            POSITIVE.check("jobs", self.jobs, whole=True)
         if self.shard is not None:
             match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", self.shard)
             if not match or int(match[1]) >= int(match[2]) or self.finish:

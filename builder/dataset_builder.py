@@ -5,19 +5,21 @@ from typing import Any
 
 import datasets
 import pyarrow as pa
-from datasets.builder import Key
+
+from .internals import Key
 
 
 class ChildesAligned(datasets.ArrowBasedBuilder):  # type: ignore[misc]
     """One split of one config, cached under a key of everything that decides its content."""
 
-    def __init__(self, split: str, features: datasets.Features, config: str, key: str, cache_dir: str | None) -> None:
-        self._split, self._features = split, features
+    def __init__(self, split: str, info: datasets.DatasetInfo, key: str, cache_dir: str | None) -> None:
+        self._split = split
+        self._description = info
         self.tables: Callable[[], Iterator[pa.Table]] = lambda: iter(())
-        super().__init__(cache_dir=cache_dir, config_name=config, hash=key)
+        super().__init__(cache_dir=cache_dir, config_name=info.config_name, hash=key)
 
     def _info(self) -> datasets.DatasetInfo:
-        return datasets.DatasetInfo(features=self._features)
+        return self._description.copy()
 
     def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
         return [datasets.SplitGenerator(self._split)]

@@ -18,10 +18,10 @@ from ..metadata.release import Release
 from ..metadata.sources import absolute
 from .checking import Media, find_media, inspect_all, longest_first
 from .cluster import Workers
-from .formats import FORMATS, Format, Written
+from .formats import FORMATS, Format, Output, Written
 from .media import MediaRoot
 from .opening import open_release
-from .parts import Part, check_rate, plan_parts, write_parts
+from .parts import BlankClip, Part, check_rate, plan_parts, write_parts
 from .pool import Jobs
 from .rows import with_audio
 from .selection import (
@@ -29,9 +29,11 @@ from .selection import (
     hours,
     mention_manual_edits,
     of_configs,
+    require_work_done,
     spans_by_recording,
     table_digest,
     with_usable_media,
+    without_blank_clips,
 )
 from .shards import SHARD_HOURS, Shard, plan_shards
 
@@ -85,7 +87,7 @@ def rebuild(
     if format not in FORMATS:
         raise UsageError(f"No format {format!r}. There are: {', '.join(FORMATS)}.")
     check_rate(sampling_rate)
-    opened, folder = open_release(release, revision, token), absolute(Path(out))
+    opened, folder = open_release(release, revision, token), absolute(out)
     clips = (filters or Filters()).apply(of_configs(opened.clips, configs or opened.configs))
     mention_manual_edits(opened)
     workers = Workers.of(jobs)
@@ -100,7 +102,8 @@ def rebuild(
     if workers.shard:
         parts = plan_parts(media, spans_by_recording(clips), sampling_rate, FORMATS[format].container)
         with locked(folder, workers.lock):
-            media += write_parts(parts.values(), folder / WORK / "parts", workers.pool())
+            media += write_parts(parts.values(), folder / WORK / "parts", workers.pool()).media
+        require_work_done(media)
         workers.mark_done(folder, job)
         if faults := [
             str(item) for item in media if not item.usable and not (skip_missing and item.status == "missing")
@@ -109,10 +112,11 @@ def rebuild(
         return None
     clips = with_usable_media(clips, media, skip_missing)
     with locked(folder):
+        about = Output(folder, sampling_rate, opened.version)
         export = Export(folder, format, sampling_rate, shard_hours)
-        export.owned.refuse_foreign(export.format.listing([], folder, sampling_rate))  # before hours of cutting
+        export.owned.refuse_foreign(export.format.listing([], about))  # before hours of cutting
         written, media = export.cut(clips, media, skip_missing, workers.pool())
-        export.publish(written, export.format.listing(written, folder, sampling_rate))
+        export.publish(written, export.format.listing(written, about))
     return Rebuilt(folder, pa.concat_tables(shard.clips for shard, _ in written), [m for m in media if not m.usable])
 
 
@@ -129,19 +133,22 @@ class Export:
         self, clips: pa.Table, media: Sequence[Media], skip_missing: bool | None, jobs: Jobs
     ) -> tuple[Written, list[Media]]:
         known = {item.recording_id: item for item in media}
-        while True:
-            parts = plan_parts(list(known.values()), spans_by_recording(clips), self.rate, self.format.container)
+        parts = plan_parts(media, spans_by_recording(clips), self.rate, self.format.container)
+        dropped: set[BlankClip] = set()
+        while True:  # whatever cutting shows to be unusable is left out, and the shards are planned again
             shards = {self._key(shard, known): shard for shard in plan_shards(clips, self.shard_hours)}
             for record in self._done.glob("*"):
                 if record.name not in shards:
                     record.unlink()
             pending = {key: shard for key, shard in shards.items() if self._files(key) is None}
             uses = Counter(name for shard in pending.values() for name in _recordings(shard))
-            outcomes = write_parts((part for name, part in parts.items() if name in uses), self.parts, jobs)
-            if all(item.usable for item in outcomes):
+            report = write_parts((part for name, part in parts.items() if name in uses), self.parts, jobs)
+            blank = [clip for clip in report.blank if clip not in dropped]
+            if not blank and all(item.usable for item in report.media):
                 break
-            known |= {item.recording_id: item for item in outcomes}
-            clips = with_usable_media(clips, [known[name] for name in parts], skip_missing)
+            known |= {item.recording_id: item for item in report.media}
+            clips = without_blank_clips(with_usable_media(clips, report.media, skip_missing), blank, skip_missing)
+            dropped.update(blank)
         self._staged.mkdir(parents=True, exist_ok=True)
         for key, shard in pending.items():
             self._write(key, shard, parts)

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from ..metadata.files import digest, file_digest
 from ..metadata.records import Span
 from .rows import clip_name, public_columns
-from .shards import CARD, DataFiles, Shard, card_text, configs_header
+from .shards import CARD, LICENCE, DataFiles, Shard, card_text, configs_header
 
 Written = Sequence[tuple[Shard, list[str]]]
 _Row = dict[str, Any]
@@ -25,10 +25,18 @@ _NOTICE = (
 )
 
 
+class Output(NamedTuple):
+    """What an index needs to know of the whole export."""
+
+    folder: Path
+    rate: int
+    version: str
+
+
 class Format(NamedTuple):
     container: str
     write: Callable[[Shard, Iterator[pa.Table], Path], list[str]]  # returns its files, relative to the folder
-    listing: Callable[[Written, Path, int], dict[str, bytes]]
+    listing: Callable[[Written, Output], dict[str, bytes]]
 
 
 def write_arrow(shard: Shard, batches: Iterator[pa.Table], folder: Path) -> list[str]:
@@ -83,32 +91,36 @@ def data_files(written: Written) -> DataFiles:
     return files
 
 
-def _card(written: Written, out: Path, rate: int) -> dict[str, bytes]:
-    return {CARD: card_text({"configs": configs_header(data_files(written))}, _NOTICE).encode()}
+def _card(written: Written, output: Output) -> dict[str, bytes]:
+    header = {"license": LICENCE, "version": output.version, "configs": configs_header(data_files(written))}
+    return {CARD: card_text(header, _NOTICE).encode()}
 
 
-def _audiofolder(written: Written, out: Path, rate: int) -> dict[str, bytes]:
+def _audiofolder(written: Written, output: Output) -> dict[str, bytes]:
     index = {
         f"{folder}/metadata.jsonl": _json_lines({"file_name": name, **row} for name, row in rows)
         for folder, rows in _splits(written)
     }
     return index | _card(
-        [(s, [f"{s.config}/{s.split}/**"]) for s in {w[0][:2]: w[0] for w in written}.values()], out, rate
+        [(s, [f"{s.config}/{s.split}/**"]) for s in {w[0][:2]: w[0] for w in written}.values()], output
     )
 
 
-def _nemo(written: Written, out: Path, rate: int) -> dict[str, bytes]:
+def _nemo(written: Written, output: Output) -> dict[str, bytes]:
     return {
         f"{folder}.json": _json_lines(
-            {"audio_filepath": str(out / folder / name), "duration": _seconds(row), **row} for name, row in rows
+            {"audio_filepath": str(output.folder / folder / name), "duration": _seconds(row), **row}
+            for name, row in rows
         )
         for folder, rows in _splits(written)
     }
 
 
-def _lhotse(written: Written, out: Path, rate: int) -> dict[str, bytes]:
+def _lhotse(written: Written, output: Output) -> dict[str, bytes]:
     return {
-        f"{folder}.jsonl.gz": gzip.compress(_json_lines(_cut(out / folder / n, r, rate) for n, r in rows), 6, mtime=0)
+        f"{folder}.jsonl.gz": gzip.compress(
+            _json_lines(_cut(output.folder / folder / n, r, output.rate) for n, r in rows), 6, mtime=0
+        )
         for folder, rows in _splits(written)
     }
 

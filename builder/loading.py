@@ -11,18 +11,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..metadata.errors import UsageError
-from ..metadata.files import StrPath
+from ..metadata.files import StrPath, user_path
 from ..metadata.records import SAMPLE_RATE, SPLITS
-from ..metadata.release import Release
+from ..metadata.release import INFO, Release
 from .access import CLIP_CACHE_GB, Clips, MediaClips, ShardClips, read_shards
 from .checking import Media, find_media, inspect_all
-from .feature import features_of
+from .info import describe
 from .media import MediaRoot
 from .opening import fetch, open_release
+from .parts import check_rate
 from .prepared import prepare
 from .schedule import Schedule
-from .selection import Filters, in_order, mention_manual_edits, of_configs, with_usable_media
-from .shards import CARD, read_data_files
+from .selection import Filters, in_order, is_among, mention_manual_edits, of_configs, with_usable_media
+from .shards import CARD, read_card_header
 from .streaming import stream
 
 
@@ -45,7 +46,7 @@ def load_dataset(
     rank: int = 0,
     world_size: int = 1,
     bucket_batch_size: int = 1,
-    sampling_rate: int = SAMPLE_RATE,
+    sampling_rate: int | None = None,
     num_proc: int | None = None,
     cache_dir: StrPath | None = None,
     clip_cache_gb: float = CLIP_CACHE_GB,
@@ -65,28 +66,22 @@ def load_dataset(
         corpora, min_age_months, max_age_months, min_duration_ms, max_duration_ms, min_confidence, skip_overlap
     )
     specs = None if split is None else [str(s) for s in split] if isinstance(split, list | tuple) else [str(split)]
-    source = _Source(path, name, media_root, specs, filters, revision, token)
+    source = _Source(path, name, media_root, specs, filters, sampling_rate, revision, token)
     # A single stream checks each file as it comes to it, so that it starts at once. Ranks must agree beforehand.
     tables = source.tables(skip_missing, num_proc, inspect=not streaming or (skip_missing and world_size > 1))
     loaded = {}
     for spec, table in tables.items():
         label = next(name for name in SPLITS if name in spec or spec == "all")
+        info = describe(table.drop_columns(["row"] if source.shards else []), name, source.version, source.rate)
         if streaming:
-            loaded[spec] = stream(source.clips(table, sampling_rate, clip_cache_gb), schedule, label, skip_missing)
+            loaded[spec] = stream(source.clips(table, clip_cache_gb), info, schedule, label, skip_missing)
             continue
         if source.shards:
-            dataset = source.shard_dataset(table, label)
+            dataset = source.shard_dataset(table, info, label)
         else:
-            cache = None if cache_dir is None else str(cache_dir)
+            cache = None if cache_dir is None else str(user_path(cache_dir))
             dataset = prepare(
-                table,
-                source.media,
-                name,
-                label,
-                rate=sampling_rate,
-                skip_missing=skip_missing,
-                jobs=num_proc,
-                cache_dir=cache,
+                table, source.media, info, label, skip_missing=skip_missing, jobs=num_proc, cache_dir=cache
             )
         if schedule != Schedule():
             durations = np.subtract(*(dataset.with_format("numpy")[column][:] for column in ("end_ms", "start_ms")))
@@ -105,15 +100,15 @@ def open_clips(
     split: str = "train",
     filters: Filters | None = None,
     skip_missing: bool = False,
-    sampling_rate: int = SAMPLE_RATE,
+    sampling_rate: int | None = None,
     num_proc: int | None = None,
     clip_cache_gb: float = CLIP_CACHE_GB,
     revision: str | None = None,
     token: str | None = None,
 ) -> Clips:
     """A map-style dataset that cuts each clip when it is asked for, with the rows that `load_dataset` gives."""
-    source = _Source(path, name, media_root, [split], filters or Filters(), revision, token)
-    return source.clips(source.tables(skip_missing, num_proc, inspect=True)[split], sampling_rate, clip_cache_gb)
+    source = _Source(path, name, media_root, [split], filters or Filters(), sampling_rate, revision, token)
+    return source.clips(source.tables(skip_missing, num_proc, inspect=True)[split], clip_cache_gb)
 
 
 class _Source:
@@ -126,25 +121,30 @@ class _Source:
         media_root: StrPath | None,
         specs: Sequence[str] | None,
         filters: Filters,
+        rate: int | None,
         revision: str | None,
         token: str | None,
     ) -> None:
         self.shards: list[Path] = []
         self.media: list[Media] = []
         if media_root is None:
-            self.shards = _audio_shards(
+            self.shards, self.version = _audio_shards(
                 path.folder if isinstance(path, Release) else path, config, specs, revision, token
             )
             whole = read_shards(self.shards)
             features = json.loads(whole.schema.metadata[b"huggingface"])["info"]["features"]
-            self._shard_rate = int(features["audio"]["sampling_rate"])
+            stored_rate = int(features["audio"]["sampling_rate"])
             clips = whole.drop_columns(["audio"]).append_column("row", pa.array(np.arange(len(whole))))
             self._tables = _by_split(filters.apply(clips), specs)
         else:
             release = open_release(path, revision, token)
             mention_manual_edits(release)
+            self.version = release.version
+            stored_rate = SAMPLE_RATE
             self._tables = _by_split(in_order(filters.apply(of_configs(release.clips, [config]))), specs)
             self.media = find_media(release, pa.concat_tables(self._tables.values()), MediaRoot(media_root))
+        self.rate = stored_rate if rate is None else rate
+        check_rate(self.rate)
         self._asked = specs is not None
 
     def tables(self, skip_missing: bool, jobs: int | None, inspect: bool) -> dict[str, pa.Table]:
@@ -153,30 +153,30 @@ class _Source:
         if all(item.usable for item in self.media):
             return self._tables
         with_usable_media(pa.concat_tables(self._tables.values()), self.media, skip_missing)
-        usable = pc.field("recording_id").isin([item.recording_id for item in self.media if item.usable])
+        usable = is_among("recording_id", [item.recording_id for item in self.media if item.usable])
         tables = {spec: table.filter(usable) for spec, table in self._tables.items()}
         if self._asked and (empty := [spec for spec, table in tables.items() if not len(table)]):
             raise UsageError(f"None of the media that you hold is in the {empty[0]} split.")
         return {spec: table for spec, table in tables.items() if len(table)}
 
-    def clips(self, table: pa.Table, rate: int, cache_gb: float) -> Clips:
-        if not self.shards:
-            return MediaClips(table, self.media, rate, cache_gb)
-        if rate not in (SAMPLE_RATE, self._shard_rate):
-            raise UsageError(f"These shards hold {self._shard_rate} Hz audio. For another rate, give media_root.")
-        return ShardClips(table, self.shards, self._shard_rate)
+    def clips(self, table: pa.Table, cache_gb: float) -> Clips:
+        if self.shards:
+            return ShardClips(table, self.shards, self.rate)
+        return MediaClips(table, self.media, self.rate, cache_gb)
 
-    def shard_dataset(self, table: pa.Table, split: str) -> datasets.Dataset:
+    def shard_dataset(self, table: pa.Table, info: datasets.DatasetInfo, split: str) -> datasets.Dataset:
         pieces = [datasets.Dataset.from_file(str(path)) for path in self.shards]
-        dataset = datasets.concatenate_datasets(pieces, split=datasets.Split(split)).select(table["row"].to_numpy())
-        dataset.info.features["audio"] = features_of(table, self._shard_rate)["audio"]
-        return dataset
+        dataset = datasets.concatenate_datasets(pieces, info, datasets.Split(split)).select(table["row"].to_numpy())
+        return dataset.cast_column("audio", info.features["audio"])
 
 
 def _audio_shards(
     path: StrPath, config: str, specs: Sequence[str] | None, revision: str | None, token: str | None
-) -> list[Path]:
-    files = read_data_files(fetch(path, [CARD], revision, token))
+) -> tuple[list[Path], str | None]:
+    folder = fetch(path, [CARD, INFO], revision, token)
+    files, version = read_card_header(folder)
+    if (folder / INFO).exists():
+        version = Release(folder).version
     if files and config not in files:
         raise UsageError(f"{path} has no config {config!r}. It has: {', '.join(files)}.")
     splits = files.get(config, {})
@@ -186,7 +186,7 @@ def _audio_shards(
     shards = [folder / name for name in names]
     if not shards or "audio" not in read_shards(shards[:1]).column_names:
         raise UsageError(f"{path} holds times and text, but no audio. Give media_root, the folder of your own media.")
-    return shards
+    return shards, version
 
 
 def _by_split(clips: pa.Table, specs: Sequence[str] | None) -> dict[str, pa.Table]:

@@ -21,7 +21,7 @@ class MediaRoot:
     """Every media file below a folder. Stems repeat across children, so the folders must agree as well."""
 
     def __init__(self, root: StrPath) -> None:
-        self.root = absolute(Path(root))
+        self.root = absolute(root)
         if not self.root.is_dir():
             raise UsageError(f"The media root {root} is not a folder.")
         self.files = sorted(walk(self.root, MEDIA_SUFFIXES))

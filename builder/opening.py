@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..metadata.errors import ReleaseError
-from ..metadata.files import StrPath
+from ..metadata.files import StrPath, user_path
 from ..metadata.release import FILES, Release
 
 REPO_ID = re.compile(r"\w[\w.-]*/[\w.-]+")
@@ -18,7 +18,7 @@ def open_release(release: StrPath | Release, revision: str | None = None, token:
 
 def fetch(source: StrPath, names: Sequence[str], revision: str | None, token: str | None) -> Path:
     """A folder that holds those of the named files that the source has."""
-    folder = Path(source).expanduser()
+    folder = user_path(source)
     if folder.exists():
         return folder
     if not isinstance(source, str) or not REPO_ID.fullmatch(source):

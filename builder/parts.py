@@ -1,38 +1,53 @@
 """The unit of work: all the clips of one recording, cut in one pass into one file."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import soxr
+from numpy.typing import NDArray
 
-from ..metadata.errors import UsageError
+from ..metadata.errors import MediaError
 from ..metadata.files import atomic, digest
+from ..metadata.ranges import Range
 from ..metadata.records import SAMPLE_RATE, Span
 from .audio import flac
-from .audio.decoder import Samples
-from .audio.recording import Recording, to_int16
+from .audio.decoder import Floats
+from .audio.recording import BLANK, Recording, blank, to_floats, to_int16
 from .checking import Media, jobs_for, longest_first
 from .pool import Jobs, run_each
 
 
+class BlankClip(NamedTuple):
+    """A clip whose stretch of the recording is digital silence."""
+
+    recording_id: str
+    span: Span
+    detail: str
+
+
 def check_rate(rate: int) -> None:
-    if not 1000 <= rate <= 192_000:
-        raise UsageError(f"The sampling rate must be from 1,000 to 192,000 Hz, not {rate}.")
+    Range(1000, 192_000).check("The sampling rate", rate, whole=True)
 
 
-def cut(recording: Recording, span: Span, rate: int) -> Samples:
-    samples = recording.clip(span)
-    if rate == SAMPLE_RATE:
+def cut(recording: Recording, span: Span, rate: int) -> Floats:
+    return at_rate(to_floats(recording.clip(span)), SAMPLE_RATE, rate)
+
+
+def at_rate(samples: Floats, rate: int, new_rate: int) -> Floats:
+    """Resample a clip and round it to 16 bits again, so that it is the same whether it is stored or not."""
+    if rate == new_rate:
         return samples
-    return to_int16(soxr.resample(samples / np.float32(32768), SAMPLE_RATE, rate, "VHQ"))
+    return to_floats(to_int16(soxr.resample(samples, rate, new_rate, "VHQ")))
 
 
 @dataclass(frozen=True)
 class Part:
-    """Encoded clips end to end, followed by their offsets."""
+    """Encoded clips end to end, followed by their offsets. A blank clip takes no bytes."""
 
     media: Media
     spans: tuple[Span, ...]
@@ -48,19 +63,39 @@ class Part:
         offsets = [0]
         with self.media.open() as recording, atomic(folder / self.name) as temporary, temporary.open("wb") as file:
             for span in self.spans:
-                offsets.append(
-                    offsets[-1] + file.write(flac.encode(cut(recording, span, self.rate), self.rate, self.container))
-                )
+                offsets.append(offsets[-1] + file.write(self._encoded(recording, span)))
             file.write(np.array(offsets, "<i8").tobytes())
 
     def read(self, folder: Path, spans: Iterable[Span]) -> Iterator[bytes]:
         with (folder / self.name).open("rb", buffering=0) as file:
-            file.seek(-8 * (len(self.spans) + 1), 2)
-            offsets = np.frombuffer(file.read(), "<i8")
+            offsets = self._offsets(file)
             for span in spans:
                 start, end = offsets[self._numbers[span] :][:2].tolist()
+                if start == end:
+                    raise blank(self.media.path, span)
                 file.seek(start)
                 yield file.read(end - start)
+
+    def blank_clips(self, folder: Path) -> list[BlankClip]:
+        with (folder / self.name).open("rb", buffering=0) as file:
+            empty = np.flatnonzero(np.diff(self._offsets(file)) == 0)
+        spans = [self.spans[number] for number in empty]
+        return [BlankClip(self.media.recording_id, span, str(blank(self.media.path, span))) for span in spans]
+
+    def _encoded(self, recording: Recording, span: Span) -> bytes:
+        try:
+            samples = recording.clip(span)
+        except MediaError as error:
+            if error.status == BLANK:
+                return b""
+            raise
+        if self.rate != SAMPLE_RATE:
+            samples = to_int16(at_rate(to_floats(samples), SAMPLE_RATE, self.rate))
+        return flac.encode(samples, self.rate, self.container)
+
+    def _offsets(self, file: BinaryIO) -> NDArray[np.int64]:
+        file.seek(-8 * (len(self.spans) + 1), os.SEEK_END)
+        return np.frombuffer(file.read(), "<i8")
 
     @cached_property
     def _numbers(self) -> dict[Span, int]:
@@ -75,8 +110,15 @@ def plan_parts(
     return {item.recording_id: Part(item, tuple(spans[item.recording_id]), rate, container) for item in usable}
 
 
-def write_parts(parts: Iterable[Part], folder: Path, jobs: Jobs) -> list[Media]:
-    """Cut the parts that are not there yet. Returns the media of all, marked where cutting failed."""
+class CutReport(NamedTuple):
+    """What only cutting can show: each recording's media, marked if it failed, and the clips that have no sound."""
+
+    media: list[Media]
+    blank: list[BlankClip]
+
+
+def write_parts(parts: Iterable[Part], folder: Path, jobs: Jobs) -> CutReport:
+    """Cut the parts that are not in the folder yet."""
     parts = list(parts)
     media = {part.media.recording_id: part.media for part in parts}
     pending = [part for part in parts if not (folder / part.name).exists()]
@@ -84,4 +126,5 @@ def write_parts(parts: Iterable[Part], folder: Path, jobs: Jobs) -> list[Media]:
     for part, error in run_each(partial(Part.write, folder=folder), pending, jobs=jobs, label="Cutting clips"):
         if error is not None:
             media[part.media.recording_id] = part.media.failed(error)
-    return list(media.values())
+    written = [part for part in parts if media[part.media.recording_id].usable]
+    return CutReport(list(media.values()), [clip for part in written for clip in part.blank_clips(folder)])

@@ -2,18 +2,19 @@
 
 import gc
 import os
-import traceback
+import signal
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
 import loky
 from tqdm.auto import tqdm
 
-from ..metadata.errors import ChildesAlignedError, UsageError
+from ..metadata.errors import ChildesAlignedError, DefectError
+from ..metadata.interrupts import interrupts_ignored
+from ..metadata.ranges import POSITIVE
 from .cluster import RayCluster
 
 T = TypeVar("T")
@@ -25,8 +26,8 @@ _IDLE_SECONDS = 20  # after which a worker leaves, even if its parent was killed
 
 
 def worker_count(jobs: int | None) -> int:
-    if jobs is not None and jobs < 1:
-        raise UsageError(f"jobs must be at least 1, not {jobs}.")
+    if jobs is not None:
+        POSITIVE.check("jobs", jobs, whole=True)
     return jobs or int(loky.cpu_count())
 
 
@@ -50,7 +51,8 @@ def run_each(
             progress.update(len(done))
 
 
-def _collect_rarely() -> None:
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(200_000)  # workers make millions of small records, and almost no cycles
 
 
@@ -64,8 +66,7 @@ def _attempt(function: Callable[[T], R], items: Sequence[T]) -> list[R | Childes
         except OSError:
             raise  # such as a full disk, which no later item would survive either
         except Exception as error:  # a defect that one odd recording brings out must not cost days of others
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            outcomes.append(ChildesAlignedError(f"unexpected {error!r} at {Path(place.filename).name}:{place.lineno}"))
+            outcomes.append(DefectError.of(error))
     return outcomes
 
 
@@ -84,10 +85,12 @@ def _in_processes(
         queue, width = (suspects, 1) if alone else (waiting, workers + 1)
         # loky, unlike multiprocessing, needs no `if __name__ == "__main__"` in the user's script.
         executor = loky.ProcessPoolExecutor(
-            1 if alone else workers, timeout=_IDLE_SECONDS, env=env, initializer=_collect_rarely
+            1 if alone else workers, timeout=_IDLE_SECONDS, env=env, initializer=_prepare_worker
         )
         running: dict[Future[list[R | ChildesAlignedError]], Sequence[T]] = {}
         try:
+            with interrupts_ignored():
+                executor.submit(bool)  # the first task starts the workers
             while queue or running:
                 while queue and len(running) < width:
                     future = executor.submit(attempt, queue[0])
@@ -102,4 +105,4 @@ def _in_processes(
                 else:
                     suspects.extend([item] for item in batch)
         finally:
-            executor.shutdown(kill_workers=bool(running))
+            executor.shutdown(kill_workers=bool(running or queue))

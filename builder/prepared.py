@@ -1,7 +1,8 @@
-"""A split cut once into the `datasets` cache."""
+"""A split that is cut once into the `datasets` cache."""
 
+import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,49 +10,56 @@ import datasets
 import filelock
 import pyarrow as pa
 
-from ..metadata.files import digest
+from ..metadata.files import digest, write_text
+from ..metadata.records import Span
 from .checking import Media
 from .dataset_builder import ChildesAligned
-from .feature import features_of
-from .parts import plan_parts, write_parts
+from .parts import BlankClip, CutReport, Part, plan_parts, write_parts
 from .rows import with_audio
-from .selection import spans_by_recording, table_digest, with_usable_media
+from .selection import spans_by_recording, table_digest, with_usable_media, without_blank_clips
 
 
 def prepare(
     clips: pa.Table,
     media: Sequence[Media],
-    config: str,
+    info: datasets.DatasetInfo,
     split: str,
     *,
-    rate: int,
     skip_missing: bool,
     jobs: int | None,
     cache_dir: str | None,
 ) -> datasets.Dataset:
-    parts = plan_parts(media, spans_by_recording(clips), rate)
-    features = features_of(clips, rate)
+    parts = plan_parts(media, spans_by_recording(clips), info.features["audio"].sampling_rate)
     key = digest(table_digest(clips), [part.name for part in parts.values()], split)
-    builder = ChildesAligned(split, features, config, key, cache_dir)
-    folder = Path(f"{builder.cache_dir}-parts")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with filelock.FileLock(f"{folder}.lock"):  # several ranks may ask at once
-        if not Path(builder.cache_dir, datasets.config.DATASET_INFO_FILENAME).exists():
-            outcomes = write_parts(parts.values(), folder, jobs)
-            cut = with_usable_media(clips, outcomes, skip_missing)
-            builder.info.description = "\n".join(f"{m.recording_id}\t{m.detail}" for m in outcomes if not m.usable)
-            builder.tables = lambda: with_audio(cut, parts, folder)
+    builder = ChildesAligned(split, info, key, cache_dir)
+    parts_folder = Path(f"{builder.cache_dir}-parts")
+    report_path = Path(f"{builder.cache_dir}-faults.json")
+    parts_folder.parent.mkdir(parents=True, exist_ok=True)
+    with filelock.FileLock(f"{parts_folder}.lock"):  # several ranks may ask at once
+        cached = Path(builder.cache_dir, datasets.config.DATASET_INFO_FILENAME).exists() and report_path.exists()
+        # Faults that only cutting shows are remembered, so that every call refuses them or warns of them.
+        report = _read_report(report_path, parts) if cached else write_parts(parts.values(), parts_folder, jobs)
+        kept = without_blank_clips(with_usable_media(clips, report.media, skip_missing), report.blank, skip_missing)
+        builder = ChildesAligned(split, info, key, cache_dir)  # another rank may have filled the cache meanwhile
+        if not cached:
+            _write_report(report_path, report)
+            builder.tables = lambda: with_audio(kept, parts, parts_folder)
             builder.download_and_prepare()
-            shutil.rmtree(folder, ignore_errors=True)
-        else:
-            # Damage that only cutting showed is reported each time, not just the first.
-            builder = ChildesAligned(split, features, config, key, cache_dir)
-            failed = dict(line.split("\t", 1) for line in builder.info.description.splitlines())
-            marked = [
-                replace(p.media, status="damaged", detail=failed[n]) if n in failed else p.media
-                for n, p in parts.items()
-            ]
-            with_usable_media(clips, marked, skip_missing)
+            shutil.rmtree(parts_folder, ignore_errors=True)
     dataset = builder.as_dataset(split=split)
-    dataset.info.features["audio"] = features["audio"]
+    dataset.info.version = info.version
     return dataset
+
+
+def _write_report(path: Path, report: CutReport) -> None:
+    faults = {item.recording_id: [item.status, item.detail] for item in report.media if not item.usable}
+    write_text(path, json.dumps({"media": faults, "blank": report.blank}))
+
+
+def _read_report(path: Path, parts: Mapping[str, Part]) -> CutReport:
+    saved = json.loads(path.read_text(encoding="utf-8"))
+    media = {name: part.media for name, part in parts.items()}
+    for name, (status, detail) in saved["media"].items():
+        media[name] = replace(media[name], status=status, detail=detail)
+    blank = [BlankClip(name, Span(*span), detail) for name, span, detail in saved["blank"]]
+    return CutReport(list(media.values()), blank)

@@ -10,6 +10,7 @@ import pyarrow as pa
 from ..metadata.records import Span
 from .parts import Part
 
+CLIPS_MARK = "childes_aligned"  # a key of a stored Audio feature, which stock `datasets` ignores
 BATCH_ROWS = 100
 AUDIO_TYPE = pa.struct({"bytes": pa.binary(), "path": pa.string()})
 
@@ -19,8 +20,8 @@ def public_columns(clips: pa.Table) -> pa.Table:
 
 
 def audio_schema(clips: pa.Table, rate: int) -> pa.Schema:
-    """Marked by hand as the stock Audio feature, which cannot encode without torchcodec."""
-    features = {"audio": {"sampling_rate": rate, "_type": "Audio"}}
+    """Marked by hand as the stock Audio feature, since importing `datasets` to do so would take a second."""
+    features = {"audio": {"sampling_rate": rate, "_type": "Audio", CLIPS_MARK: True}}
     fields = [("audio", AUDIO_TYPE), *((field.name, field.type) for field in public_columns(clips).schema)]
     return pa.schema(fields, {"huggingface": json.dumps({"info": {"features": features}})})
 

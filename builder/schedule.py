@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..metadata.errors import UsageError
+from ..metadata.ranges import NOT_NEGATIVE, POSITIVE, Range
 
 _POOL_STEPS = 50  # steps whose clips are sorted together by duration: enough to pad little, few enough to stay mixed
 Indices = NDArray[np.int64]
@@ -19,8 +19,10 @@ class Schedule:
     batch_size: int = 1  # above 1, each run of this many clips is of like duration
 
     def __post_init__(self) -> None:
-        if not 0 <= self.rank < self.world_size or self.batch_size < 1 or (self.seed or 0) < 0:
-            raise UsageError(f"Need 0 <= rank < world_size, a batch size of 1 or more and a seed of 0 or more: {self}.")
+        POSITIVE.check("world_size", self.world_size, whole=True)
+        Range(0, self.world_size - 1).check("rank", self.rank, whole=True)
+        POSITIVE.check("bucket_batch_size", self.batch_size, whole=True)
+        NOT_NEGATIVE.check("seed", self.seed or 0, whole=True)
 
     def remainder(self, count: int) -> int:
         """How many clips sit out each epoch, so that all ranks take the same number of steps."""

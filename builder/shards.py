@@ -9,13 +9,15 @@ import pyarrow.compute as pc
 import yaml
 
 from ..metadata.corpora import is_safe_id
-from ..metadata.errors import ReleaseError, UsageError
+from ..metadata.errors import ReleaseError
 from ..metadata.files import digest
+from ..metadata.ranges import POSITIVE
 from ..metadata.records import SPLITS
 from .selection import in_order
 
 SHARD_HOURS = 8.0  # about 500 MB of FLAC
 CARD = "README.md"
+LICENCE = "cc-by-nc-sa-3.0"  # TalkBank's
 
 DataFiles = dict[str, dict[str, list[str]]]  # by config and split
 
@@ -28,8 +30,7 @@ class Shard(NamedTuple):
 
 def plan_shards(clips: pa.Table, shard_hours: float = SHARD_HOURS) -> Iterator[Shard]:
     """Whether a shard ends after a recording is drawn from that recording's id, so a change to one moves few others."""
-    if shard_hours <= 0:
-        raise UsageError("shard_hours must be above 0.")
+    POSITIVE.check("shard_hours", shard_hours)
     target_ms = shard_hours * 3_600_000
     for config in sorted(pc.unique(clips["config"]).to_pylist(), key=lambda name: (name != "general", name)):
         for split in SPLITS:
@@ -61,16 +62,21 @@ def card_text(header: Mapping[str, Any], body: str) -> str:
     return f"---\n{yaml.safe_dump(dict(header), sort_keys=False, allow_unicode=True)}---\n\n{body}"
 
 
-def read_data_files(folder: Path) -> DataFiles:
-    """The shards that a folder's card lists, or nothing if it has no such card."""
+class CardHeader(NamedTuple):
+    files: DataFiles
+    version: str | None
+
+
+def read_card_header(folder: Path) -> CardHeader:
+    """The shards that a folder's card lists. There are none if it has no such card."""
     try:
         header = yaml.safe_load((folder / CARD).read_text(encoding="utf-8").split("\n---\n")[0])
         files = {c["config_name"]: {d["split"]: list(d["path"]) for d in c["data_files"]} for c in header["configs"]}
     except (OSError, ValueError, KeyError, TypeError, yaml.YAMLError):
-        return {}
+        return CardHeader({}, None)
     if not all(isinstance(name, str) and is_safe_id(name) for name in all_files(files)):
         raise ReleaseError(f"{folder / CARD} lists a file outside its own folder.")
-    return files
+    return CardHeader(files, header.get("version"))
 
 
 def all_files(files: Mapping[str, Mapping[str, Sequence[str]]]) -> list[str]:

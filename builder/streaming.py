@@ -12,34 +12,34 @@ from typing import Any
 import datasets
 import numpy as np
 import pyarrow.compute as pc
-from datasets.iterable_dataset import _BaseExamplesIterable
 
 from ..metadata.errors import MediaError, UsageError, warn
 from ..metadata.files import digest
 from .access import Clips, Example
-from .feature import features_of
+from .audio.recording import BLANK
+from .internals import ExamplesIterable
 from .schedule import Indices, Schedule
+from .selection import SKIP_ADVICE
 
 
-def stream(clips: Clips, schedule: Schedule, split: str, skip_missing: bool) -> datasets.IterableDataset:
+def stream(
+    clips: Clips, info: datasets.DatasetInfo, schedule: Schedule, split: str, skip_missing: bool
+) -> datasets.IterableDataset:
     if (spare := schedule.remainder(len(clips))) == len(clips):
         raise UsageError(f"The {split} split has {spare} clips, too few for one step on {schedule.world_size} ranks.")
     if spare and schedule.rank == 0:
         warn(
             f"{spare} of {len(clips):,} {split} clips sit out each epoch, in turn, so that all ranks take equal steps."
         )
-    examples = _Examples(clips, schedule, skip_missing)
-    return datasets.IterableDataset(examples, datasets.DatasetInfo(features=examples.features), datasets.Split(split))
+    return datasets.IterableDataset(
+        _Examples(clips, info.features, schedule, skip_missing), info, datasets.Split(split)
+    )
 
 
-class _Examples(_BaseExamplesIterable):  # type: ignore[misc]
-    is_typed = True
-    sleep_on_threads_shutdown = False
-    features: datasets.Features = None
-
-    def __init__(self, clips: Clips, schedule: Schedule, skip_missing: bool) -> None:
+class _Examples(ExamplesIterable):
+    def __init__(self, clips: Clips, features: datasets.Features, schedule: Schedule, skip_missing: bool) -> None:
         super().__init__()
-        self.features = features_of(clips.table, clips.rate)
+        self.features = features
         self._clips, self._schedule, self._skip_missing = clips, schedule, skip_missing
         self._durations = pc.subtract(clips.table["end_ms"], clips.table["start_ms"]).to_numpy()
         self._clips_key = digest(self._durations.tobytes())
@@ -47,24 +47,33 @@ class _Examples(_BaseExamplesIterable):  # type: ignore[misc]
         self._first, self._stride = 0, 1  # this worker's batches
 
     def __iter__(self) -> Iterator[tuple[int, Example]]:
-        state = self._state_dict or self._init_state_dict()
+        state = self.state
         if state["plan"] != self._plan():
             raise UsageError("This state is of a stream with other clips, seed, ranks, workers or batch size.")
-        in_order = self._schedule.seed is None and self._schedule.batch_size == 1
-        told = set()
-        for index in self._order()[state["position"] :].tolist():
+        order = self._order().tolist()
+        reported: set[str] = set()
+        for position in range(state["position"], len(order)):
             state["position"] += 1
-            try:
-                example = self._clips.example(index, in_order)
-            except MediaError as error:
-                # Skipping on one rank alone would leave the others waiting for its last step.
-                if not self._skip_missing or self._schedule.world_size > 1:
-                    raise
-                if (name := self._clips.table["recording_id"][index].as_py()) not in told:
-                    told.add(name)
-                    warn(f"Leaving out clips of {name}: {error}")
-            else:
-                yield index, example
+            example = self._example(order[position], reported)
+            if example is None and self._schedule.world_size > 1:
+                # A rank that had a clip fewer would leave the others waiting, so another of its clips stands in.
+                others = (self._example(index, reported) for index in order[position + 1 :] + order[:position])
+                example = next(filter(None, others), None)
+            if example is not None:
+                yield order[position], example
+
+    def _example(self, index: int, reported: set[str]) -> Example | None:
+        """None for a clip that is skipped. Each faulty file is reported once, and so is each blank clip."""
+        try:
+            return self._clips.example(index, in_order=self._schedule.seed is None and self._schedule.batch_size == 1)
+        except MediaError as error:
+            if not self._skip_missing:
+                raise MediaError(f"{error}{SKIP_ADVICE}", error.status) from None
+            name = self._clips.table["clip_id" if error.status == BLANK else "recording_id"][index].as_py()
+            if name not in reported:
+                reported.add(name)
+                warn(f"Leaving out {'the clip' if error.status == BLANK else 'clips of'} {name}: {error}")
+            return None
 
     @property
     def num_shards(self) -> int:
@@ -92,9 +101,8 @@ class _Examples(_BaseExamplesIterable):  # type: ignore[misc]
     def reshard_data_sources(self) -> "_Examples":
         return self
 
-    def _init_state_dict(self) -> dict[str, Any]:
-        self._state_dict: dict[str, Any] = {"position": 0, "plan": self._plan()}
-        return self._state_dict
+    def first_state(self) -> dict[str, Any]:
+        return {"position": 0, "plan": self._plan()}
 
     def _plan(self) -> str:
         return digest(self._clips_key, self._schedule, self._epoch, self._first, self._stride)

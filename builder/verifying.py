@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..metadata.corpora import place_of
-from ..metadata.errors import MediaError, ReleaseError, UsageError
+from ..metadata.errors import MediaError, ReleaseError
 from ..metadata.files import StrPath
+from ..metadata.ranges import NOT_NEGATIVE, POSITIVE
 from ..metadata.records import Span
 from .access import Example
-from .audio.recording import Recording, to_int16
+from .audio.recording import Recording
 from .correlation import PER_MS, best_match, narrow
 from .loading import open_clips
 from .media import MediaRoot
@@ -73,8 +74,8 @@ def verify(
     token: str | None = None,
 ) -> Verification:
     """`clips` is what `rebuild` wrote as Arrow, or a Hub repository with audio."""
-    if sample < 1 or seed < 0:
-        raise UsageError("The sample must be of 1 clip or more, and the seed 0 or more.")
+    POSITIVE.check("sample", sample, whole=True)
+    NOT_NEGATIVE.check("seed", seed, whole=True)
     root, built = MediaRoot(media_root), open_clips(clips, config, split="all", revision=revision, token=token)
     try:
         places = open_release(clips, revision, token).places
@@ -109,7 +110,7 @@ def _verdict(name: str, path: Path, rows: Sequence[Example]) -> Verdict:
 def _compare(recording: Recording, row: Example) -> Comparison:
     span, samples, rate = Span(row["start_ms"], row["end_ms"]), row["audio"]["array"], row["audio"]["sampling_rate"]
     with contextlib.suppress(MediaError):  # too short or blank here: the search below says what is there instead
-        if np.array_equal(cut(recording, span, rate), to_int16(samples)):
+        if np.array_equal(cut(recording, span, rate), samples):
             return Comparison(row["clip_id"], True, 0.0, 1.0)
     around = recording.read(Span(span.start_ms - _REACH_MS, span.end_ms + _REACH_MS), exact=False)
     at, correlation = best_match(narrow(samples, rate), narrow(around))

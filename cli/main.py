@@ -1,11 +1,13 @@
 """Parsing, printing and exit status. Heavy modules are imported by the handler that needs them."""
 
 import argparse
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from types import FrameType
 
-from ..metadata.errors import ChildesAlignedError, ChildesAlignedWarning, UsageError
+from ..metadata.errors import ChildesAlignedError, ChildesAlignedWarning, DefectError, UsageError
 from ..metadata.version import __version__
 from . import building, making, publishing, studying, tracing
 
@@ -24,15 +26,32 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    interrupted = False
+
+    def note_interrupt(number: int, frame: FrameType | None) -> None:
+        nonlocal interrupted
+        interrupted = True
+        raise KeyboardInterrupt
+
+    earlier_handler = signal.signal(signal.SIGINT, note_interrupt)
+    try:
+        return _run(argv)
+    except (KeyboardInterrupt, Exception) as error:
+        # A library that is interrupted while it loads may raise an error of its own in place of the interrupt.
+        if interrupted or isinstance(error, KeyboardInterrupt):
+            print("Interrupted. Run the same command again to go on.", file=sys.stderr)
+            return 130
+        expected = isinstance(error, ChildesAlignedError | OSError)
+        print(f"error: {error if expected else DefectError.of(error)}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    finally:
+        signal.signal(signal.SIGINT, earlier_handler)
+
+
+def _run(argv: Sequence[str] | None) -> int:
     arguments = parser().parse_args(argv)
     with warnings.catch_warnings():
         warnings.simplefilter("always", ChildesAlignedWarning)
         warnings.showwarning = lambda message, *_, **__: print(f"note: {message}", file=sys.stderr)
-        try:
-            return int(arguments.handler(arguments))
-        except (ChildesAlignedError, OSError) as error:
-            print(f"error: {error}", file=sys.stderr)
-            return 2 if isinstance(error, UsageError) else 1
-        except KeyboardInterrupt:
-            print("Interrupted. Run the same command again to go on.", file=sys.stderr)
-            return 130
+        return int(arguments.handler(arguments))

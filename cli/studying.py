@@ -1,11 +1,10 @@
 """The commands that measure a release, train on it, or put it before a listener."""
 
 import contextlib
-import importlib.util
 
 import childes_aligned as api
 
-from ..metadata.errors import ChildesAlignedError, UsageError
+from ..metadata.errors import UsageError
 from . import options
 from .options import Arguments, Commands, given
 
@@ -75,8 +74,6 @@ def _evaluate(arguments: Arguments) -> int:
 
 
 def _finetune(arguments: Arguments) -> int:
-    if not all(map(importlib.util.find_spec, ("torch", "transformers", "accelerate", "torchdata"))):
-        raise ChildesAlignedError('Training needs more packages. In the checkout, run: pip install ".[training]"')
     chosen = given(arguments, "release", "model", "out", "media_root", "control", "skip_missing", "revision")
     settings = api.TrainingSettings(**given(arguments, *_TRAINING, "freeze_encoder"))
     for run, result in api.finetune(**chosen, test_sets=dict(arguments.test or []), settings=settings).items():

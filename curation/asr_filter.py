@@ -7,6 +7,7 @@ from typing import NamedTuple
 import jiwer
 
 from ..builder.audio.recording import Recording
+from ..metadata.ranges import check_settings
 from ..metadata.records import LeftOut
 from .configs import Clip
 from .recognisers.listening import clip_texts
@@ -19,6 +20,9 @@ class AsrSettings:
     model: str | None = None  # by default, the best that the ensemble already uses
     max_insertion_rate: float = 0.25
     max_deletion_rate: float = 0.25
+
+    def __post_init__(self) -> None:
+        check_settings("asr", self, {})
 
 
 class Errors(NamedTuple):

@@ -14,8 +14,8 @@ from ..builder.fingerprint import same_recording
 from ..builder.opening import open_release
 from ..metadata.ages import age_band
 from ..metadata.corpora import known_corpus
-from ..metadata.errors import InputError, listing
-from ..metadata.files import StrPath
+from ..metadata.errors import DefectError, InputError, listing
+from ..metadata.files import StrPath, user_path
 from ..metadata.identity import child_of, identify, read_overrides
 from ..metadata.records import LeftOut
 from ..metadata.release import INFO, Release, check_writable, write_release
@@ -37,9 +37,9 @@ class Destination:
 
     @classmethod
     def of(cls, out: StrPath, version: str | None, previous: StrPath | None, children: StrPath | None) -> "Destination":
-        folder = Path(out).expanduser()
+        folder = user_path(out)
         check_writable(folder)
-        overrides = read_overrides(Path(children)) if children else {}
+        overrides = read_overrides(user_path(children)) if children else {}
         if previous is None:
             return cls(folder, version or "1.0.0", overrides, {}, {})
         earlier = open_release(previous)
@@ -58,7 +58,8 @@ def assemble(
     Clips of the config MANUAL_EDIT count towards the splits, but are not written: times cannot give them.
     """
     if not results and (faults := [f"{row.reason}: {row.detail}" for row in skipped if row.fault]):
-        raise InputError(f"No recording could be used, so no release was written:{listing(faults)}")
+        kind = DefectError if any(row.reason == "defect" for row in skipped) else InputError
+        raise kind(f"No recording could be used, so no release was written:{listing(faults)}")
     if (
         not any(len(result.clips) for result in results)
         and (destination.folder / INFO).exists()

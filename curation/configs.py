@@ -1,11 +1,13 @@
 """From timed utterances to the clips of the `general` and `asr` configs."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
+from ..metadata.ranges import Range, check_settings
 from ..metadata.records import MAX_RECORDING_MS, LeftOut, Span, Timing, Transcript
 from ..metadata.verbatim import is_vocal, language_of, marks_overlap, spoken_words
 
@@ -19,6 +21,9 @@ class ClipSettings:
     max_merged_ms: int = 30_000  # what Whisper takes
     stop_at_others: bool = True  # neither padding nor merging takes in another utterance
     silence_dbfs: float = -60.0
+
+    def __post_init__(self) -> None:
+        check_settings("clips", self, {"silence_dbfs": Range(-math.inf, 0), "padding_ms": Range(0, 60_000)})
 
 
 PAPER_CLIPS = ClipSettings(max_merged_ms=MAX_RECORDING_MS, stop_at_others=False)

@@ -9,7 +9,7 @@ from ..builder.cluster import Workers
 from ..builder.media import are_small
 from ..builder.pool import run_each
 from ..metadata.errors import ChildesAlignedError, UsageError, listing, warn
-from ..metadata.files import WORK, StrPath, digest, locked
+from ..metadata.files import WORK, StrPath, digest, locked, user_path
 from ..metadata.records import LeftOut
 from ..metadata.release import Release
 from ..metadata.sources import absolute
@@ -56,11 +56,14 @@ def curate(
     default_clips(method)
     workers, destination = Workers.of(jobs), Destination.of(out, version, previous, children)
     folder = absolute(destination.folder)
-    if corrected is not None and Path(corrected).resolve() in (source := Path(transcripts).resolve(), source.parent):
+    if corrected is not None and user_path(corrected).resolve() in (
+        source := user_path(transcripts).resolve(),
+        source.parent,
+    ):
         raise UsageError("The corrected transcripts need a folder of their own: they never replace the input.")
     if second_opinion and method != "joint":
         raise UsageError("Only the joint method takes a second opinion.")
-    changes = read_edits(Path(edits)) if edits else {}
+    changes = read_edits(user_path(edits)) if edits else {}
     tasks, skipped, named = plan_tasks(transcripts, media_root, table)
     store, stored = _store(streams, folder, previous)
     ensemble = tuple(models_named(models or stored or DEFAULT_MODELS[method]))
@@ -92,16 +95,16 @@ def curate(
         release = assemble(results, skipped, destination, _info(curator, tasks))
     if corrected is not None:
         by_id = {task.recording_id: task for task in tasks}
-        write_corrected(Path(corrected), ((by_id[result.place.recording_id], result) for result in results))
+        write_corrected(user_path(corrected), ((by_id[result.place.recording_id], result) for result in results))
     return release
 
 
 def _store(streams: StrPath | None, out: Path, previous: StrPath | None) -> tuple[StreamStore, list[str]]:
     """Where streams are read and written, and the models of those that the user brought."""
-    earlier = (absolute(Path(previous, "streams")),) if previous else ()
+    earlier = (absolute(user_path(previous) / "streams"),) if previous else ()
     if streams is None:
         return StreamStore(out / "streams", earlier), []
-    folder = absolute(Path(streams))
+    folder = absolute(streams)
     if not (folder / WORK / _OURS).exists() and (stored := stored_models(folder)):
         return StreamStore(out / "streams", (folder, *earlier)), stored
     if any(folder.glob("[!.]*")) and not (folder / WORK / _OURS).exists():

@@ -7,7 +7,7 @@ from ..builder.audio import flac
 from ..builder.audio.recording import to_int16
 from ..builder.export import rebuild
 from ..builder.loading import load_dataset
-from ..metadata.files import StrPath, atomic, locked
+from ..metadata.files import StrPath, atomic, locked, user_path
 from ..metadata.output import OwnedFiles
 from ..metadata.release import Release
 from .summary import summary
@@ -22,7 +22,7 @@ def demo(out: StrPath = "childes-aligned-demo", method: str | None = None) -> st
 
     Given a `method`, the sample's faulty transcripts are first curated with two small models.
     """
-    folder, release, media = Path(out), SAMPLE / "release", SAMPLE / "media"
+    folder, release, media = user_path(out), SAMPLE / "release", SAMPLE / "media"
     lines = ["The sample is synthetic: text-to-speech voices, no real children."]
     if method is not None:
         from .curating import curate  # the plain demo has no need of the compiler that this imports

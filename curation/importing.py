@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from ..builder import fingerprint
@@ -12,8 +11,8 @@ from ..builder.audio.recording import Recording
 from ..builder.media import MediaRoot
 from ..builder.pool import run_each
 from ..metadata.chat import read_chat, recording_id_of
-from ..metadata.errors import ChildesAlignedError, InputError, MediaError, UsageError, clock, warn
-from ..metadata.files import StrPath, digest, locked
+from ..metadata.errors import ChildesAlignedError, DefectError, InputError, MediaError, UsageError, clock, warn
+from ..metadata.files import StrPath, digest, locked, user_path
 from ..metadata.records import LeftOut, Place
 from ..metadata.release import Release
 from ..metadata.schema import SCHEMAS
@@ -48,11 +47,11 @@ def import_release(
     """
     destination = Destination.of(out, version, previous, children)
     root = None if media_root is None else MediaRoot(media_root)
-    sources = transcripts_or_tables(Path(source))
+    sources = transcripts_or_tables(user_path(source))
     info: dict[str, Any]
     if sources[0].suffix == ".cha":
         maker = ClipMaker(tuple(configs or ["general"]), clips or ClipSettings())
-        outcomes = list(_from_transcripts(sources, root, maker, read_edits(Path(edits)) if edits else {}, jobs))
+        outcomes = list(_from_transcripts(sources, root, maker, read_edits(user_path(edits)) if edits else {}, jobs))
         info = {"method": "bullets", "parameters": {"clips": asdict(maker.settings)}, "models": {}}
         if "asr" in maker.configs:
             info["asr_checked"] = False
@@ -130,7 +129,9 @@ def _from_tables(
         places = [result.place for result in results.values()]
         jobs = 1 if jobs is None and root.is_small else jobs
         for place, heard in run_each(partial(_listen, root=root), places, jobs=jobs, label="Looking for copies"):
-            if not isinstance(heard, ChildesAlignedError):  # the table stands, whatever media this user holds
+            if isinstance(heard, DefectError):
+                yield failure(place.recording_id, heard)
+            elif not isinstance(heard, ChildesAlignedError):  # the table stands, whatever media this user holds
                 name = place.recording_id
                 results[name] = replace(results[name], duration_ms=heard[0], fingerprint=heard[1])
     yield from results.values()

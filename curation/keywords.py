@@ -19,7 +19,7 @@ from ..builder.opening import open_release
 from ..builder.pool import run_each
 from ..metadata.chat import read_chat, recording_id_of
 from ..metadata.errors import ChildesAlignedError, InputError, UsageError
-from ..metadata.files import WORK, StrPath, locked
+from ..metadata.files import WORK, StrPath, locked, user_path
 from ..metadata.records import MAX_RECORDING_MS, LeftOut, Span, Timing, Transcript, Word
 from ..metadata.release import Release
 from ..metadata.sources import Source, absolute, find_sources
@@ -81,7 +81,7 @@ def keywords(
     if (window == "word" and not (times or model)) or (model and not media_root):
         raise UsageError("Word windows need --times with a curated release, or --model with --media-root.")
     destination = Destination.of(out, version, previous, children)
-    if not (sources := find_sources(Path(transcripts), [".cha"])):
+    if not (sources := find_sources(user_path(transcripts), [".cha"])):
         raise UsageError(f"{transcripts} holds no transcript (.cha).")
     root = None if media_root is None else MediaRoot(media_root)
     recogniser = Model.named(model) if model and window == "word" else None

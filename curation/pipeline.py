@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..builder import fingerprint
 from ..builder.audio.recording import Recording
 from ..builder.media import MediaRoot
-from ..metadata.errors import ChildesAlignedError, InputError, MediaError, UsageError
+from ..metadata.errors import ChildesAlignedError, DefectError, InputError, MediaError, UsageError
 from ..metadata.records import LeftOut, Span, Timing, Transcript
 from ..metadata.sources import Source
 from .configs import Clip, ClipSettings, asr_clips, general_clips
@@ -98,6 +98,8 @@ def media_of(transcript: Transcript, root: MediaRoot) -> Path | LeftOut:
 def failure(recording_id: str, error: ChildesAlignedError) -> LeftOut:
     if isinstance(error, MediaError):
         return LeftOut(recording_id, f"media {error.status}", str(error), fault=True)
+    if isinstance(error, DefectError):
+        return LeftOut(recording_id, "defect", str(error), fault=True)
     return LeftOut(recording_id, "unreadable" if isinstance(error, InputError) else "failed", str(error), fault=True)
 
 

@@ -11,6 +11,7 @@ from ..metadata.records import SPLITS
 from ..metadata.release import Release
 from ..metadata.schema import MANUAL_EDIT
 
+_OUR_FAULTS = ("defect", "failed")
 _UNITS = {"bad": "rows", "clip": "clips", MANUAL_EDIT: "clips", "edit": "edits"}  # by a reason's first word
 
 
@@ -55,10 +56,16 @@ def dropped(release: Release) -> list[dict[str, Any]]:
 
 
 def faults(release: Release) -> str:
-    """The defects of the input, as against what a rule left out. Empty if there were none."""
+    """What went wrong, as against what a rule left out. Empty if nothing did."""
     rows = release.left_out.filter(pc.field("fault")).to_pylist()
-    lines = [f"{row['recording_id']}: {row['reason']}: {row['detail']}" for row in rows]
-    return f"{len(lines)} fault(s) in the input:{listing(lines, 20)}" if lines else ""
+    in_input = [f"{r['recording_id']}: {r['reason']}: {r['detail']}" for r in rows if r["reason"] not in _OUR_FAULTS]
+    in_the_run = [f"{r['recording_id']}: {r['detail']}" for r in rows if r["reason"] in _OUR_FAULTS]
+    sections = []
+    if in_input:
+        sections.append(f"{len(in_input)} fault(s) in the input:{listing(in_input, 20)}")
+    if in_the_run:
+        sections.append(f"The work failed on {len(in_the_run)} recording(s):{listing(in_the_run, 5)}")
+    return "\n".join(sections)
 
 
 def duration(in_hours: float) -> str:

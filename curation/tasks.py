@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ..builder.media import MediaRoot
 from ..metadata.chat import read_chat, recording_id_of
-from ..metadata.errors import InputError
-from ..metadata.files import StrPath, digest
+from ..metadata.errors import PROGRAMMING_ERRORS, DefectError, InputError
+from ..metadata.files import StrPath, digest, user_path
 from ..metadata.records import LeftOut, Transcript
 from ..metadata.sources import Source, absolute
 from ..metadata.tables import TableOptions, read_transcript_table, transcripts_or_tables
@@ -33,7 +33,7 @@ class Plan(NamedTuple):
 
 def plan_tasks(transcripts: StrPath, media_root: StrPath, table: TableOptions | None) -> Plan:
     root, plan = MediaRoot(media_root), Plan([], [], {})
-    for source, transcript in _transcripts(Path(transcripts), table or TableOptions(), plan):
+    for source, transcript in _transcripts(user_path(transcripts), table or TableOptions(), plan):
         if isinstance(found := not_english(transcript) or media_of(transcript, root), LeftOut):
             plan.skipped.append(found)
         else:
@@ -55,3 +55,5 @@ def _transcripts(root: Path, options: TableOptions, plan: Plan) -> Iterator[tupl
                 yield from ((transcript, transcript) for transcript in transcripts)
         except InputError as error:
             plan.skipped.append(failure(recording_id_of(source), error))
+        except PROGRAMMING_ERRORS as error:
+            plan.skipped.append(failure(recording_id_of(source), DefectError.of(error)))

@@ -37,7 +37,7 @@ def transcribe(
     jobs: int | Workers | None = None,
 ) -> Transcribed:
     """Write `streams/<model>/<recording_id>.ctm` for each recording that does not have an up-to-date one."""
-    workers, models, store = Workers.of(jobs), models_named([model]), StreamStore(absolute(Path(streams)))
+    workers, models, store = Workers.of(jobs), models_named([model]), StreamStore(absolute(streams))
     tasks, left_out, _ = plan_tasks(transcripts, media_root, table)
     job = digest([task.key for task in tasks], [m.name for m in models])
     workers.require_all_done(store.writable, job)

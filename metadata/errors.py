@@ -1,7 +1,13 @@
 """The one exception family, and the one warning."""
 
+import traceback
 import warnings
 from collections.abc import Sequence
+
+from .version import __version__
+
+# Where a library's failures have no common base class, these are the ones that mean a mistake in the code.
+PROGRAMMING_ERRORS = (ArithmeticError, AssertionError, AttributeError, LookupError, NameError, TypeError)
 
 
 class ChildesAlignedError(Exception):
@@ -34,6 +40,19 @@ class ModelError(ChildesAlignedError):
 
 class HubError(ChildesAlignedError):
     """A push that was refused or did not finish."""
+
+
+class DefectError(ChildesAlignedError):
+    """An exception that this package did not expect. It says nothing about the user's files."""
+
+    @classmethod
+    def of(cls, error: BaseException) -> "DefectError":
+        """The traceback is kept as text, so that it survives the way from a worker process into a table."""
+        trace = "".join(traceback.format_exception(error)).rstrip()
+        return cls(
+            f"unexpected {type(error).__name__}. This is a defect in childes-aligned {__version__}, and your files "
+            f"may be sound. Please report it with this traceback.\n{trace}"
+        )
 
 
 class ChildesAlignedWarning(UserWarning):

@@ -16,6 +16,11 @@ StrPath = str | os.PathLike[str]
 WORK = ".childes-aligned"  # the hidden folder that marks an output folder as ours
 
 
+def user_path(path: StrPath) -> Path:
+    """A path as a user wrote it. Neither Python nor `--out=~/clips` in a shell expands the tilde."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's method raises on a name such as ~draft.csv)
+
+
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a temporary path that becomes `path` only if the block finishes."""
@@ -51,7 +56,8 @@ def locked(folder: Path, name: str = "lock") -> Iterator[Path]:
 
 
 def cache_folder(name: str) -> Path:
-    return Path(os.environ.get("CHILDES_ALIGNED_CACHE") or platformdirs.user_cache_dir("childes-aligned")) / name
+    root = os.environ.get("CHILDES_ALIGNED_CACHE") or platformdirs.user_cache_dir("childes-aligned")
+    return user_path(root) / name
 
 
 def digest(*parts: object) -> str:

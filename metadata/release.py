@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from .corpora import is_safe_id
 from .errors import ReleaseError, UsageError
-from .files import WORK, StrPath
+from .files import WORK, StrPath, user_path
 from .records import MAX_RECORDING_MS, SPLITS, Place
 from .schema import CONFIG_NAME, FORMAT, FORMAT_VERSION, SCHEMAS
 
@@ -26,7 +26,7 @@ class Release:
     """A release on disk. Each table is read and validated when it is first used."""
 
     def __init__(self, folder: StrPath) -> None:
-        self.folder = Path(folder).expanduser()
+        self.folder = user_path(folder)
         path = self.path_of(INFO)
         if not path.is_file():
             raise ReleaseError(f"{self.folder} is not a release: it has no {INFO}. Make one with import or curate.")
@@ -44,6 +44,10 @@ class Release:
 
     def __repr__(self) -> str:
         return f"Release({str(self.folder)!r})"
+
+    @property
+    def version(self) -> str:
+        return str(self.info.get("version"))
 
     def path_of(self, name: str) -> Path:
         """A write that was killed while it moved its files into place is read as if it had finished."""
@@ -70,7 +74,10 @@ class Release:
         for wrong, problem in (
             ((start < 0) | (end <= start) | (end > MAX_RECORDING_MS), "has impossible times"),
             (~pc.field("split").isin(SPLITS), f"has a split other than {', '.join(SPLITS)}"),
-            (~pc.field("recording_id").isin(self.recordings["recording_id"]), "has a clip of an unlisted recording"),
+            (
+                ~pc.field("recording_id").isin(self.recordings["recording_id"].combine_chunks()),
+                "has a clip of an unlisted recording",
+            ),
         ):
             self._refuse("clips", table.filter(wrong)["clip_id"][:3].to_pylist(), problem)
         configs = pc.unique(table["config"]).to_pylist()

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from .errors import InputError, UsageError
-from .files import file_state
+from .files import StrPath, file_state, user_path
 
 MAX_ZIP_BYTES = 16 << 30
 MAX_ZIP_RATIO = 200  # transcripts and tables shrink about tenfold
@@ -59,9 +59,9 @@ class Source(NamedTuple):
             raise InputError(f"{self}: not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
 
 
-def absolute(path: Path) -> Path:
+def absolute(path: StrPath) -> Path:
     """Without following links: the folder names that the user sees are the ones that count."""
-    return Path(os.path.abspath(path.expanduser()))  # noqa: PTH100
+    return Path(os.path.abspath(user_path(path)))  # noqa: PTH100
 
 
 def walk(root: Path, suffixes: Collection[str]) -> Iterator[Path]:

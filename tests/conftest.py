@@ -2,6 +2,8 @@ import os
 import shutil
 import warnings
 
+import huggingface_hub
+import huggingface_hub.file_download
 import pytest
 from hypothesis import settings
 
@@ -10,6 +12,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 from childes_aligned import ChildesAlignedWarning, import_release
 from childes_aligned.curation.demo import SAMPLE
+from tests.hub_server import Hub
 from tests.making import SHARED, corpus
 
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
@@ -55,3 +58,21 @@ def made(made_once, tmp_path):
 @pytest.fixture
 def sample(tmp_path):
     return shutil.copytree(SAMPLE, tmp_path / "sample")
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    server, constants = Hub(tmp_path / "hub"), huggingface_hub.constants
+    for name, value in {**server.environment, "HF_HOME": str(tmp_path / "home")}.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(constants, "ENDPOINT", server.url)
+    template = server.url + "/{repo_id}/resolve/{revision}/{filename}"
+    for module in (constants, huggingface_hub.file_download):  # version 0 of the client keeps a copy in the second
+        monkeypatch.setattr(module, "HUGGINGFACE_CO_URL_TEMPLATE", template, raising=False)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "home" / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
+    monkeypatch.setattr(huggingface_hub.hf_api.api, "endpoint", server.url)
+    monkeypatch.setattr("huggingface_hub.utils._http.time.sleep", lambda seconds: None)
+    yield server
+    server.shutdown()
+    server.server_close()

@@ -1,6 +1,7 @@
 """Transcripts, audio and word streams that the tests make for themselves."""
 
 import os
+import re
 import subprocess
 import sys
 from fractions import Fraction
@@ -12,6 +13,7 @@ import soundfile
 import soxr
 
 from childes_aligned import Release
+from childes_aligned.builder.audio.decoder import open_container
 from childes_aligned.curation.demo import SAMPLE
 from childes_aligned.curation.recognisers.ctm import ctm_text
 from childes_aligned.curation.words import line_words
@@ -65,13 +67,29 @@ def encode(path, audio, rate=16_000, bit_rate=64_000, options=None, start=0, gap
             stream.codec_context.options = {"flags": "+qscale", "global_quality": "590"}
         else:
             stream.bit_rate = bit_rate
-        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(audio), "fltp", layout)
-        frame.sample_rate, frame.pts, frame.time_base = rate, 0, Fraction(1, rate)
-        for packet in (*stream.encode(frame), *stream.encode(None)):
+        packets = []
+        for first in range(0, audio.shape[1], rate):
+            frame = av.AudioFrame.from_ndarray(
+                np.array(audio[:, first : first + rate], np.float32, order="C"), "fltp", layout
+            )
+            frame.sample_rate, frame.pts, frame.time_base = rate, first, Fraction(1, rate)
+            packets += stream.encode(frame)
+        for packet in (*packets, *stream.encode(None)):
             shift = start + (gap[1] if gap and packet.pts >= gap[0] else 0)
             packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
             container.mux(packet)
+    if path.suffix == ".mp3":
+        _declare_the_encoders_delay(path)
     return path
+
+
+def _declare_the_encoders_delay(path):
+    """LAME's delay is 576 samples. PyAV 19 writes 47 in the header, which makes every sound in the file late."""
+    data = bytearray(path.read_bytes())
+    if (header := re.search(rb"Xing|Info", data[:200])) is not None:
+        at = header.start() + 141
+        data[at : at + 3] = (576 << 12 | int.from_bytes(data[at : at + 3]) & 0xFFF).to_bytes(3)
+        path.write_bytes(data)
 
 
 def full_decode(path):
@@ -81,7 +99,7 @@ def full_decode(path):
         runs = [(rate, [audio.mean(axis=1)])]
     else:
         runs, position = [], 0
-        with av.open(str(path)) as container:
+        with open_container(path) as container:
             for packet in container.demux(audio=0):
                 try:
                     frames = packet.decode()
@@ -94,6 +112,9 @@ def full_decode(path):
                         runs[-1][1].append(np.zeros(max(0, frame.pts - position), np.float32))
                         position = frame.pts + frame.samples
                     runs[-1][1].append(frame.to_ndarray().mean(axis=0))
+            if path.suffix == ".mp4":  # what follows the declared end is the encoder's padding
+                stream = container.streams.audio[0]
+                runs = [(runs[0][0], [np.concatenate(runs[0][1])[: stream.start_time + stream.duration]])]
     whole = np.concatenate(
         [
             soxr.resample(np.concatenate(blocks), rate, 16_000, "VHQ") if rate != 16_000 else np.concatenate(blocks)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
@@ -13,6 +13,9 @@ from ...metadata.errors import MediaError, clock
 
 Floats = NDArray[np.float32]
 Samples = NDArray[np.int16]
+
+# PyAV 18 refuses a file whose tags are not UTF-8 unless it is told otherwise. PyAV 19 has no such argument or refusal.
+_ACCEPT_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
 
 class Section(NamedTuple):
@@ -45,7 +48,8 @@ class Decoder(ABC):
 def open_container(path: Path) -> InputContainer:
     # A playlist saved under an audio name must not make FFmpeg open other files or addresses.
     options = {"format_whitelist": "mp3,mov,wav,flac,aac,ogg,matroska,aiff", "protocol_whitelist": "file"}
-    return av.open(str(path.absolute()), options=options, metadata_errors="replace")
+    container: InputContainer = av.open(str(path.absolute()), mode="r", options=options, **_ACCEPT_ANY_TAGS)
+    return container
 
 
 def damaged(path: Path, ms: float, cause: object) -> MediaError:

@@ -4,6 +4,7 @@ import io
 
 import soundfile
 
+from ...metadata.interrupts import interrupts_deferred
 from ...metadata.records import SAMPLE_RATE
 from .decoder import Floats, Samples
 
@@ -12,10 +13,12 @@ def encode(samples: Samples, rate: int = SAMPLE_RATE, container: str = "FLAC") -
     buffer = io.BytesIO()
     # The fastest level: the default takes twice as long, for files a few percent smaller.
     level = 0.0 if container == "FLAC" else None
-    soundfile.write(buffer, samples, rate, "PCM_16", format=container, compression_level=level)
+    with interrupts_deferred():
+        soundfile.write(buffer, samples, rate, "PCM_16", format=container, compression_level=level)
     return buffer.getvalue()
 
 
 def decode(data: bytes) -> tuple[Floats, int]:
-    samples, rate = soundfile.read(io.BytesIO(data), dtype="float32")
+    with interrupts_deferred():
+        samples, rate = soundfile.read(io.BytesIO(data), dtype="float32")
     return samples, rate

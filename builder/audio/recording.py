@@ -19,6 +19,7 @@ from .pcm import PcmDecoder
 from .sequential import SequentialDecoder
 
 MAX_OVERRUN_MS = 600  # a padded clip may reach this far past the end, and is filled with silence there
+BLANK = "blank"  # the status of one clip that is digital silence, in a file that may be sound
 _CANCELLED = 0.03  # the share of a channel's energy below which a stereo mix has cancelled itself
 
 
@@ -60,10 +61,7 @@ class Recording:
             )
         samples = to_int16(self.read(span))
         if not samples.any():
-            raise MediaError(
-                f"{self.path} is blank from {clock(span.start_ms)} to {clock(span.end_ms)}, where a clip should be. "
-                "Download it again."
-            )
+            raise blank(self.path, span)
         return samples
 
     def read(self, span: Span, *, exact: bool = True) -> Floats:
@@ -100,8 +98,20 @@ class Recording:
         return resampled[first - start * step_out : last - start * step_out]
 
 
+def blank(path: Path | None, span: Span) -> MediaError:
+    return MediaError(
+        f"{path} is blank from {clock(span.start_ms)} to {clock(span.end_ms)}, where a clip should be. "
+        "That stretch may have been erased for privacy.",
+        BLANK,
+    )
+
+
 def to_int16(samples: Floats) -> Samples:
     return np.asarray(np.clip(np.rint(samples * np.float32(32768)), -32768, 32767), np.int16)
+
+
+def to_floats(samples: Samples) -> Floats:
+    return np.asarray(samples / np.float32(32768), np.float32)
 
 
 def _mono(channels: Floats) -> Floats:

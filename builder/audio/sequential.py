@@ -89,6 +89,8 @@ class SequentialDecoder(Decoder):
             raise damaged(self.path, 1000 * (expected or 0) / self._rate, error.strerror) from error
 
     def _collect(self, frames: _Frames, held: deque[tuple[int, av.AudioFrame]], first: int, last: int) -> Floats:
+        # Some versions of FFmpeg give the encoder's padding after the declared end, and others remove it.
+        last = min(last, self.sections[0].frames)
         while held and held[0][0] + held[0][1].samples <= first:
             held.popleft()
         reached = held[-1][0] + held[-1][1].samples if held else 0
@@ -99,7 +101,7 @@ class SequentialDecoder(Decoder):
                     held.append((at, frame))
                     if reached >= last:
                         break
-        if reached < min(last, self.sections[0].frames) - self._rate // 10:
+        if reached < last - self._rate // 10:
             place = clock(1000 * (reached or first) / self._rate)
             raise MediaError(f"{self.path} is truncated: its audio stops at {place}. Download it again.", "truncated")
         channels = held[0][1].layout.nb_channels if held else 1

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...metadata.errors import UsageError
+from ...metadata.ranges import POSITIVE, SHARE, Range, check_settings
 
 
 @dataclass(frozen=True)
@@ -28,5 +28,6 @@ class BeaconSettings:
     trust_bullets: bool = False  # the rule of the paper's Figure 2: a bullet that any one model agrees with stands
 
     def __post_init__(self) -> None:
-        if min(self.chunk_words, self.candidates, self.beam, self.min_votes) < 1 or min(vars(self).values()) < 0:
-            raise UsageError("BEACON's counts must be at least 1, and none of its settings may be negative.")
+        counts = dict.fromkeys(["chunk_words", "beam", "min_votes"], POSITIVE)
+        shares = dict.fromkeys(["min_iou", "majority_share"], SHARE)
+        check_settings("beacon", self, {**counts, **shares, "candidates": Range(1, 10_000), "max_wer": Range(0, 10)})

@@ -19,7 +19,7 @@ from ...builder.pool import run_each
 from ...builder.selection import in_order, of_configs, spans_by_recording, with_usable_media
 from ...metadata.ages import age_band
 from ...metadata.errors import ChildesAlignedError, UsageError, warn
-from ...metadata.files import StrPath, cache_folder, digest, write_text
+from ...metadata.files import StrPath, cache_folder, digest, user_path, write_text
 from ...metadata.records import Span
 from ...metadata.release import Release
 from ...metadata.verbatim import spoken_words
@@ -97,7 +97,7 @@ def evaluate(
     """Hours; with `media_root`, the bounded WER of `judge` on the clips; and with `truth`, the boundary error."""
     named = releases if isinstance(releases, Mapping) else {str(release): release for release in releases}
     opened = {name: open_release(release) for name, release in named.items()}
-    lines = child_lines(read_truth(Path(truth))) if truth else []
+    lines = child_lines(read_truth(user_path(truth))) if truth else []
     model = Model.named(judge) if media_root else None
     ages = {
         r["recording_id"]: age_band(r["age_months"])

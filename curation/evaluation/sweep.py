@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...builder.audio.recording import Recording
 from ...metadata.errors import UsageError, listing, warn
-from ...metadata.files import StrPath
+from ...metadata.files import StrPath, user_path
 from ...metadata.records import Span
 from ...metadata.release import Release
 from ...metadata.sources import absolute
@@ -62,7 +62,7 @@ def baselines(
 
     `batchalign` is a folder of the same transcripts as batchalign has timed them.
     """
-    store, names = _stored(streams, Path(out))
+    store, names = _stored(streams, user_path(out))
     first = Model.named("parakeet" if "parakeet" in names else names[0])
     simple = {
         "own bullets": ("bullets", transcripts),
@@ -70,7 +70,7 @@ def baselines(
         "FASA-style": ("fasa", transcripts),
     }
     releases = {
-        label: Baseline(name, first, store).release(plan_tasks(source, media_root, None), Path(out, name), jobs)
+        label: Baseline(name, first, store).release(plan_tasks(source, media_root, None), user_path(out) / name, jobs)
         for label, (name, source) in simple.items()
         if source is not None
     }
@@ -81,7 +81,7 @@ def baselines(
         ("joint", "joint", "joint", ours if len(ours) > 1 else names, None),
     ):
         options = {"method": method, "models": models, "streams": streams, "configs": ["general"], "settings": settings}
-        release = curate(transcripts, media_root, Path(out, folder), **options, jobs=jobs)  # type: ignore[arg-type]
+        release = curate(transcripts, media_root, user_path(out) / folder, **options, jobs=jobs)  # type: ignore[arg-type]
         assert release is not None
         releases[label] = release
     for label, release in releases.items():
@@ -92,7 +92,7 @@ def baselines(
 
 def sweep(transcripts: StrPath, media_root: StrPath, streams: StrPath, *, truth: StrPath | None = None) -> Sweep:
     """BEACON's yield, and with `truth` its accuracy, for each subset of the stored models and each least block."""
-    store, names = _stored(streams, Path(streams))
+    store, names = _stored(streams, user_path(streams))
     if len(names) > _MOST_MODELS:
         raise UsageError(f"{streams} has {len(names)} models, and a sweep over more than {_MOST_MODELS} is too large.")
     subsets = [subset for size in range(1, len(names) + 1) for subset in combinations(names, size)]
@@ -114,7 +114,7 @@ def sweep(transcripts: StrPath, media_root: StrPath, streams: StrPath, *, truth:
                 transcript, {name: placements[name] for name in subset}, replace(settings, min_votes=least)
             )
             spans |= {(task.recording_id, n): span for n in own if (span := timings[n].span)}
-    lines = child_lines(read_truth(Path(truth))) if truth else []
+    lines = child_lines(read_truth(user_path(truth))) if truth else []
     return Sweep(
         [
             Setting(
@@ -129,7 +129,7 @@ def sweep(transcripts: StrPath, media_root: StrPath, streams: StrPath, *, truth:
 
 
 def _stored(streams: StrPath, out: Path) -> tuple[StreamStore, list[str]]:
-    folder = absolute(Path(streams))
+    folder = absolute(streams)
     if not (names := stored_models(folder)):
         raise UsageError(f"{folder} has no streams at <model>/<recording_id>.ctm. Make some with transcribe.")
     return StreamStore(out / "streams", (folder,)), names

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from ...builder.rows import public_columns
 from ...builder.selection import hours, of_configs
-from ...builder.shards import DataFiles, card_text, configs_header
+from ...builder.shards import LICENCE, DataFiles, card_text, configs_header
 from ...metadata.ages import AGE_BANDS, age_band
 from ...metadata.records import SPLITS
 from ...metadata.release import Release
@@ -72,7 +72,7 @@ def fill_card(
         "citations": "\n".join(_citation(release, corpus) for corpus in corpora),
     }
     header = {
-        "license": "cc-by-nc-sa-3.0",
+        "license": LICENCE,
         "task_categories": ["automatic-speech-recognition"],
         "tags": ["child-speech", "childes", "talkbank"],
         "extra_gated_prompt": _GATE,

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
-from huggingface_hub.errors import HfHubHTTPError, RepositoryNotFoundError
+from huggingface_hub.errors import RepositoryNotFoundError
 
 from ...builder.opening import open_release
-from ...metadata.errors import ChildesAlignedError, HubError
+from ...metadata.errors import PROGRAMMING_ERRORS, ChildesAlignedError, HubError
 from ...metadata.release import Release
 
 MANIFEST = "published.json"  # which files are ours, so that no others are ever replaced or deleted
@@ -35,10 +35,10 @@ class Repository:
     def _asking(self, what: str) -> Iterator[None]:
         try:
             yield
-        except ChildesAlignedError:
+        except (ChildesAlignedError, *PROGRAMMING_ERRORS):
             raise
         except Exception as error:  # the client's HTTP library has changed between its versions, and so have its errors
-            status = error.response.status_code if isinstance(error, HfHubHTTPError) else None
+            status = getattr(getattr(error, "response", None), "status_code", None)
             advice = {
                 401: "Log in with `hf auth login`, with a token that may write there.",
                 403: "Your token may not write there.",

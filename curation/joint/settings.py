@@ -1,6 +1,8 @@
 """The joint decoder's parameters. Scores are for one 20 ms frame, against leaving that frame to no line."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+
+from ...metadata.ranges import POSITIVE, SHARE, Range, check_settings
 
 
 @dataclass(frozen=True)
@@ -44,3 +46,11 @@ class JointSettings:
     min_confidence: float = 0.35
     doubt_below: float = 0.6  # lines less sure than this go to the second opinion
     most_doubt_share: float = 0.3  # of the recording's length
+
+    def __post_init__(self) -> None:
+        shares = ["unvoiced_discount", "min_fit", "min_confidence", "doubt_below", "most_doubt_share"]
+        ranges = {field.name: Range(0, 1000) for field in fields(self)} | dict.fromkeys(shares, SHARE)
+        ranges["hesitant_frames"] = POSITIVE
+        ranges["least_frames_per_letter"] = Range(0, 10)
+        ranges["passes"] = Range(1, 20)
+        check_settings("joint", self, ranges)

@@ -14,7 +14,7 @@ from ...builder.audio.recording import Recording
 from ...builder.media import MEDIA_SUFFIXES, MediaRoot
 from ...builder.opening import open_release
 from ...metadata.errors import ChildesAlignedError, UsageError, listing, warn
-from ...metadata.files import StrPath, atomic, locked
+from ...metadata.files import StrPath, atomic, locked, user_path
 from ...metadata.identity import child_of, identify
 from ...metadata.output import OwnedFiles
 from ...metadata.records import LeftOut, Span
@@ -71,12 +71,12 @@ def locate(
     destination, root, folder = (
         Destination.of(out, version, previous, children),
         MediaRoot(media_root),
-        absolute(Path(clips)),
+        absolute(clips),
     )
     if not folder.is_dir() or not (sources := find_sources(folder, MEDIA_SUFFIXES)):
         raise UsageError(f"{clips} is not a folder of audio clips.")
-    library = Library(root, Path(transcripts) if transcripts else None, folder)
-    given = read_hints(Path(hints), library) if hints else {}
+    library = Library(root, user_path(transcripts) if transcripts else None, folder)
+    given = read_hints(user_path(hints), library) if hints else {}
     if unknown := sorted(set(given) - {clip_key(source.name) for source in sources}):
         warn(f"The hints name clips that are not in {clips}:{listing(unknown)}")
     common = _candidate_places(open_release(candidates), library) if candidates else None

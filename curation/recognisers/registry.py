@@ -2,7 +2,6 @@
 
 import functools
 import importlib
-import importlib.util
 import json
 import re
 from collections.abc import Iterable, Sequence
@@ -10,20 +9,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...metadata.errors import ChildesAlignedError, ModelError, UsageError
-from ...metadata.files import digest
+from ...metadata.extras import require_extras
+from ...metadata.files import digest, user_path
 from .protocol import Recogniser
 
-_TRANSFORMERS = ("curation", ("torch", "transformers", "librosa"))
-# family: the module here that adapts it, the extra that installs it, and what that extra must have installed
+# family: the module here that adapts it, and the extra that installs it
 FAMILIES = {
-    "parakeet_tdt": ("parakeet", *_TRANSFORMERS),
-    "canary": ("canary", *_TRANSFORMERS),
-    "whisper": ("whisper", *_TRANSFORMERS),
-    "wav2vec2": ("wav2vec2", *_TRANSFORMERS),
-    "qwen3_asr": ("qwen3", *_TRANSFORMERS),
-    "granite_speech": ("granite", "granite", ("transformers", "torchaudio")),
-    "nemo": ("nemo_models", "nemo", ("nemo",)),
-    "whisperx": ("whisperx_pipeline", "whisperx", ("whisperx",)),
+    "parakeet_tdt": ("parakeet", "curation"),
+    "canary": ("canary", "curation"),
+    "whisper": ("whisper", "curation"),
+    "wav2vec2": ("wav2vec2", "curation"),
+    "qwen3_asr": ("qwen3", "curation"),
+    "granite_speech": ("granite", "granite"),
+    "nemo": ("nemo_models", "nemo"),
+    "whisperx": ("whisperx_pipeline", "whisperx"),
 }
 BUILT_IN = {
     "parakeet": ("parakeet_tdt", "nvidia/parakeet-tdt-0.6b-v3"),
@@ -52,7 +51,7 @@ class Model:
         if name in BUILT_IN:
             return cls(name, BUILT_IN[name][1], BUILT_IN[name][0])
         family, _, source = name.partition(":") if name.startswith(("nemo:", "whisperx:")) else ("", "", name)
-        path = Path(source).expanduser()
+        path = user_path(source)
         is_local = path.is_file() or (path / "config.json").exists()
         label = path.resolve().name if is_local else source
         folder = re.sub(r"[^\w.+-]+", "--", f"{family}--{label}" if family else label).strip(".")
@@ -96,13 +95,8 @@ def require(models: Iterable[Model]) -> None:
                 f"{model.name!r} has no stored streams, and is not a Hub id, a model's folder or one of: "
                 f"{', '.join(BUILT_IN)}."
             )
-        _, extra, needs = FAMILIES[model.family or "whisper"]
-        if not all(map(importlib.util.find_spec, needs)):
-            extras.add(extra)
-    if extras:
-        raise ModelError(
-            f'These models need more packages. In the checkout, run: pip install ".[{",".join(sorted(extras))}]"'
-        )
+        extras.add(FAMILIES[model.family or "whisper"][1])
+    require_extras("Running these models", extras)
 
 
 def family_of(model: Model) -> str:

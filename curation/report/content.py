@@ -88,7 +88,10 @@ class Content:
         if row["verdict"] is None:
             edits.pop(key, None)
         else:
-            edits[key] = parse_edit(row)
+            try:
+                edits[key] = parse_edit(row)
+            except ValueError as error:
+                raise UsageError(f"The edit was not saved: {error}.") from None
         write_text(self._edits_path, json.dumps({"format": EDITS_FORMAT, "edits": self._as_rows(edits)}, indent=1))
 
     @cached_property

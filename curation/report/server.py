@@ -9,8 +9,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 from ...builder.media import MediaRoot
 from ...builder.opening import open_release
-from ...metadata.errors import ChildesAlignedError
-from ...metadata.files import StrPath
+from ...metadata.errors import ChildesAlignedError, DefectError, UsageError
+from ...metadata.files import StrPath, user_path
+from ...metadata.ranges import Range
 from ...metadata.records import Span
 from .content import Content
 
@@ -46,7 +47,8 @@ def report(
     release: StrPath, media_root: StrPath, *, edits: StrPath = "edits.json", port: int = 0, revision: str | None = None
 ) -> Report:
     """Start serving the page at the result's `url`. Use it in a `with` block, which stops it."""
-    return Report(Content(open_release(release, revision), MediaRoot(media_root), Path(edits).absolute()), port)
+    Range(0, 65_535).check("port", port, whole=True)
+    return Report(Content(open_release(release, revision), MediaRoot(media_root), user_path(edits).absolute()), port)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -62,8 +64,10 @@ class _Handler(BaseHTTPRequestHandler):
                 self._send(200, *self._answer(name, dict(parse_qsl(address.query))))
         except ConnectionError:
             pass  # the listener has moved on to another line
-        except (ChildesAlignedError, OSError, KeyError, ValueError, TypeError) as error:
+        except (ChildesAlignedError, OSError) as error:
             self._send(400, str(error).encode(), "text/plain")
+        except Exception as error:
+            self._send(500, str(DefectError.of(error)).encode(), "text/plain")
 
     do_POST = do_GET
 
@@ -83,8 +87,10 @@ class _Handler(BaseHTTPRequestHandler):
                 value = content.recording(query["id"])
             case "GET", "audio":
                 return content.audio(query["id"], Span(int(query["start"]), int(query["end"]))), "audio/wav"
-            case _:
+            case "GET", _ if name in _FILES:
                 return Path(__file__).with_name(_FILES[name][0]).read_bytes(), f"{_FILES[name][1]}; charset=utf-8"
+            case _:
+                raise UsageError("There is no such page.")
         return json.dumps(value).encode(), "application/json"
 
     def _send(self, status: int, body: bytes, kind: str) -> None:

@@ -1,81 +1,133 @@
 """From a list of clips to the batch that a model's `forward` takes, labels included."""
 
-from collections.abc import Callable, Mapping, Sequence
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import torch
-from transformers import AutoProcessor
+import numpy as np
 
+from ...builder.audio.decoder import Floats
+from ...builder.parts import at_rate
 from ...metadata.errors import UsageError
+from ...metadata.extras import require_extras
 from ...metadata.records import SAMPLE_RATE
 from ..recognisers.registry import Model, family_of
 
-Rows = Sequence[Mapping[str, Any]]
-Batch = dict[str, torch.Tensor]
-_IGNORED = -100
+if TYPE_CHECKING:
+    import torch
 
-
-def _audio(rows: Rows) -> list[Any]:
-    return [row["audio"]["array"] for row in rows]
-
-
-def _teacher_forced(prompt: Sequence[int], texts: Sequence[Sequence[int]], end: int, pad: int) -> Batch:
-    """The decoder sees the prompt and the text, and is scored on the text and its end."""
-    width = len(prompt) + max(map(len, texts))
-    inputs = [[*prompt, *text, *[pad] * width][:width] for text in texts]
-    labels = [[*[_IGNORED] * (len(prompt) - 1), *text, end, *[_IGNORED] * width][:width] for text in texts]
-    return {"decoder_input_ids": torch.tensor(inputs), "labels": torch.tensor(labels)}
+Batch = dict[str, "torch.Tensor"]
+_COLUMNS = ("audio", "text")
+_IGNORED_LABEL = -100
+_LAST_ENGLISH_ONLY_TOKEN = 50256  # a multilingual Whisper has its end-of-text token after this one
+_MAX_WHISPER_TOKENS = 440
 
 
 @dataclass
-class WhisperCollator:
+class Collator(ABC):
+    """Call it with a list of rows. `processor` is the model's own."""
+
     processor: Any
 
-    def __call__(self, rows: Rows) -> Batch:
+    def __call__(self, rows: Sequence[Mapping[str, Any]]) -> Batch:
+        import torch
+
+        if missing := [name for name in _COLUMNS if name not in rows[0]]:
+            raise UsageError(f"The collator needs the columns audio and text, and these rows have no {missing[0]}.")
+        audio = [
+            at_rate(np.asarray(row["audio"]["array"], np.float32), int(row["audio"]["sampling_rate"]), SAMPLE_RATE)
+            for row in rows
+        ]
+        inputs = self._inputs(audio, [row["text"] for row in rows])
+        return {name: torch.as_tensor(value) for name, value in inputs.items()}
+
+    @abstractmethod
+    def _inputs(self, audio: list[Floats], texts: list[str]) -> Mapping[str, Any]: ...
+
+
+class WhisperCollator(Collator):
+    def _inputs(self, audio: list[Floats], texts: list[str]) -> Mapping[str, Any]:
         tokenizer = self.processor.tokenizer
-        if tokenizer.convert_tokens_to_ids("<|endoftext|>") > 50256:  # a multilingual vocabulary
+        if tokenizer.convert_tokens_to_ids("<|endoftext|>") > _LAST_ENGLISH_ONLY_TOKEN:
             tokenizer.set_prefix_tokens(language="en", task="transcribe")
-        features = self.processor.feature_extractor(_audio(rows), sampling_rate=SAMPLE_RATE, return_tensors="pt")
-        texts = [tokenizer.encode(f" {row['text']}", add_special_tokens=False)[:440] for row in rows]
-        end = tokenizer.eos_token_id
-        return {
-            "input_features": features["input_features"],
-            **_teacher_forced(tokenizer.prefix_tokens, texts, end, end),
-        }
+        features = self.processor.feature_extractor(audio, sampling_rate=SAMPLE_RATE, return_tensors="pt")
+        tokens = [tokenizer.encode(f" {text}", add_special_tokens=False)[:_MAX_WHISPER_TOKENS] for text in texts]
+        targets = _teacher_forced(tokenizer.prefix_tokens, tokens, tokenizer.eos_token_id, tokenizer.eos_token_id)
+        return {"input_features": features["input_features"], **targets}
 
 
-@dataclass
-class ParakeetCollator:
-    processor: Any
-
-    def __call__(self, rows: Rows) -> Batch:
-        return dict(self.processor(audio=_audio(rows), text=[row["text"] for row in rows], sampling_rate=SAMPLE_RATE))
+class ParakeetCollator(Collator):
+    def _inputs(self, audio: list[Floats], texts: list[str]) -> Mapping[str, Any]:
+        return dict(self.processor(audio=audio, text=texts, sampling_rate=SAMPLE_RATE))
 
 
-@dataclass
-class CanaryCollator:
-    processor: Any
-
-    def __call__(self, rows: Rows) -> Batch:
+class CanaryCollator(Collator):
+    def _inputs(self, audio: list[Floats], texts: list[str]) -> Mapping[str, Any]:
         tokenizer = self.processor.tokenizer
-        request = dict(self.processor.apply_transcription_request(audio=_audio(rows), source_language="en"))
-        texts = [tokenizer.encode(row["text"], add_special_tokens=False) for row in rows]
+        request = dict(self.processor.apply_transcription_request(audio=audio, source_language="en"))
+        tokens = [tokenizer.encode(text, add_special_tokens=False) for text in texts]
         prompt = request["decoder_input_ids"][0].tolist()
-        return request | _teacher_forced(prompt, texts, tokenizer.eos_token_id, tokenizer.pad_token_id)
+        return request | _teacher_forced(prompt, tokens, tokenizer.eos_token_id, tokenizer.pad_token_id)
 
 
-Collator = Callable[[Rows], Batch]
-_COLLATORS: dict[str, Callable[[Any], Collator]] = {
+class Wav2Vec2Collator(Collator):
+    def _inputs(self, audio: list[Floats], texts: list[str]) -> Mapping[str, Any]:
+        tokenizer = self.processor.tokenizer
+        features = self.processor.feature_extractor(audio, sampling_rate=SAMPLE_RATE, padding=True, return_tensors="pt")
+        # A vocabulary has its letters in one case, and any other letter would become the unknown token.
+        in_own_case = str.lower if "e" in tokenizer.get_vocab() else str.upper
+        tokens = [tokenizer.encode(in_own_case(text), add_special_tokens=False) for text in texts]
+        return {**features, "labels": _padded(tokens, _IGNORED_LABEL)}
+
+
+_COLLATORS: dict[str, type[Collator]] = {
     "whisper": WhisperCollator,
     "parakeet_tdt": ParakeetCollator,
     "canary": CanaryCollator,
+    "wav2vec2": Wav2Vec2Collator,
 }
 
 
 def collator_for(model: str) -> Collator:
-    """The collator for a Whisper, Parakeet-TDT or Canary model: a built-in name, a Hub id or a folder."""
+    """The collator for a Whisper, Parakeet-TDT, Canary or wav2vec2 model: a built-in name, a Hub id or a folder."""
+    require_extras("A collator", ["curation"])
+    from transformers import AutoProcessor
+
     named = Model.named(model)
     if named.source is None or (family := family_of(named)) not in _COLLATORS:
-        raise UsageError(f"{model} is not a Whisper, Parakeet-TDT or Canary model in the transformers format.")
+        raise UsageError(
+            f"{model} is not a Whisper, Parakeet-TDT, Canary or wav2vec2 model in the transformers format."
+        )
+    _keep_columns_under_trainer()
     return _COLLATORS[family](AutoProcessor.from_pretrained(named.source))
+
+
+@functools.cache
+def _keep_columns_under_trainer() -> None:
+    """`Trainer` drops each column that the model does not take before it collates. With ours, it keeps the two."""
+    from transformers import Trainer
+
+    list_columns = Trainer._set_signature_columns_if_needed
+
+    def list_columns_with_ours(trainer: Any) -> None:
+        list_columns(trainer)
+        if isinstance(trainer.data_collator, Collator):
+            trainer._signature_columns = list(dict.fromkeys([*trainer._signature_columns, *_COLUMNS]))
+
+    Trainer._set_signature_columns_if_needed = list_columns_with_ours
+
+
+def _teacher_forced(prompt: Sequence[int], texts: Sequence[Sequence[int]], end: int, pad: int) -> dict[str, Any]:
+    """The decoder sees the prompt and the text, and is scored on the text and its end."""
+    unscored = [_IGNORED_LABEL] * (len(prompt) - 1)
+    return {
+        "decoder_input_ids": _padded([[*prompt, *text] for text in texts], pad),
+        "labels": _padded([[*unscored, *text, end] for text in texts], _IGNORED_LABEL),
+    }
+
+
+def _padded(rows: Sequence[Sequence[int]], filler: int) -> list[list[int]]:
+    width = max(map(len, rows))
+    return [[*row, *[filler] * (width - len(row))] for row in rows]

@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import torch
-from accelerate import Accelerator, DistributedDataParallelKwargs
 
 from ...builder.access import Clips, MediaClips
 from ...builder.checking import find_media, inspect_all
+from ...builder.info import describe
 from ...builder.loading import open_clips
 from ...builder.media import MediaRoot
 from ...builder.opening import open_release
@@ -21,15 +20,14 @@ from ...builder.schedule import Schedule
 from ...builder.selection import Filters, hours, in_order, of_configs, table_digest, with_usable_media
 from ...builder.streaming import stream
 from ...metadata.errors import UsageError, warn
-from ...metadata.files import WORK, StrPath, locked, write_text
-from ...metadata.records import SPLITS
-from ..recognisers import machine
-from ..recognisers.registry import Model, require
-from .collators import collator_for
-from .loop import TrainingSettings as TrainingSettings
-from .loop import train
+from ...metadata.extras import require_extras
+from ...metadata.files import WORK, StrPath, locked, user_path, write_text
+from ...metadata.records import SAMPLE_RATE, SPLITS
+from ..recognisers.registry import Model, family_of
 from .scoring import TestSet, compare, listen, open_test_set
+from .settings import TrainingSettings
 
+TRAINED_FAMILIES = ("whisper", "parakeet_tdt", "canary")
 UNSEEN = "unseen children"
 
 
@@ -51,18 +49,18 @@ def finetune(
     Returns, and saves as `out/results.json`, the WER before and after on the release's test split and on `test_sets`.
     `control` is another release, on equal hours of which a second copy of the model is trained the same way.
     """
-    settings, base, folder = settings or TrainingSettings(), Model.named(model), Path(out)
-    require([base])
-    collator_for(model)
-    accelerator = Accelerator(
-        cpu=machine.device().type == "cpu",
-        mixed_precision="bf16" if machine.precision() == torch.bfloat16 else "no",
-        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],  # layer drop skips some
-    )
+    settings, base, folder = settings or TrainingSettings(), Model.named(model), user_path(out)
+    require_extras("Training", ["training"])
+    if base.source is None or family_of(base) not in TRAINED_FAMILIES:
+        raise UsageError(f"{model} is not a Whisper, Parakeet-TDT or Canary model in the transformers format.")
+    from .loop import make_accelerator, train  # these import torch
+
+    accelerator = make_accelerator()
     short = Filters(max_duration_ms=settings.max_clip_ms)
     options: dict[str, Any] = {
         "media_root": media_root,
         "skip_missing": skip_missing,
+        "sampling_rate": SAMPLE_RATE,
         "revision": revision,
         "token": token,
     }
@@ -83,10 +81,10 @@ def finetune(
             _claim(folder, plan)
         accelerator.wait_for_everyone()
         schedule = Schedule(settings.seed, accelerator.process_index, accelerator.num_processes, settings.batch_size)
-        losses = {
-            name: train(base, stream(clips, schedule, SPLITS[0], skip_missing), folder / name, settings, accelerator)
-            for name, clips in runs.items()
-        }
+        losses = {}
+        for name, clips in runs.items():
+            rows = stream(clips, describe(clips.table, "asr", None, clips.rate), schedule, SPLITS[0], skip_missing)
+            losses[name] = train(base, rows, folder / name, settings, accelerator)
         if not accelerator.is_main_process:
             return {}
         before = {name: listen(base, rows) for name, rows in tests.items()}

@@ -3,37 +3,29 @@
 import json
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import datasets
 import torch
-from accelerate import Accelerator
+from accelerate import Accelerator, DistributedDataParallelKwargs
 from torchdata.stateful_dataloader import StatefulDataLoader
 from tqdm.auto import tqdm
 from transformers import AutoModelForSpeechSeq2Seq, AutoModelForTDT, AutoProcessor, get_linear_schedule_with_warmup
 
-from ...metadata.errors import ModelError, UsageError
+from ...metadata.errors import ModelError
+from ..recognisers import machine
 from ..recognisers.registry import Model, family_of
 from .collators import Batch, collator_for
+from .settings import TrainingSettings
 
 
-@dataclass(frozen=True)
-class TrainingSettings:
-    steps: int = 4000
-    batch_size: int = 16  # for each rank
-    learning_rate: float = 2e-5
-    warmup_share: float = 0.1
-    max_clip_ms: int = 30_000
-    save_every_steps: int = 500
-    freeze_encoder: bool = False
-    loader_workers: int = 0
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        if min(self.steps, self.batch_size, self.save_every_steps) < 1 or self.learning_rate <= 0:
-            raise UsageError("The steps, batch size, steps between checkpoints and learning rate must be above 0.")
+def make_accelerator() -> Accelerator:
+    return Accelerator(
+        cpu=machine.device().type == "cpu",
+        mixed_precision="bf16" if machine.precision() == torch.bfloat16 else "no",
+        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],  # layer drop skips some
+    )
 
 
 def train(

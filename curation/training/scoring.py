@@ -12,6 +12,7 @@ from ...builder.audio.recording import Recording
 from ...builder.feature import ClipAudio
 from ...metadata.columns import read_rows
 from ...metadata.errors import InputError
+from ...metadata.files import user_path
 from ...metadata.records import SAMPLE_RATE, Span
 from ...metadata.sources import Source
 from ..asr_filter import Errors, count_errors
@@ -56,15 +57,20 @@ class Manifest(Sequence[Mapping[str, Any]]):
                 length = round(1000 * float(row["duration"])) if row.get("offset") else recording.duration_ms
             except (ValueError, KeyError, OverflowError):
                 raise InputError(f"{self._path}: {row['audio']} needs an offset and a duration in seconds.") from None
-            return {**row, "audio": {"array": recording.read(Span(start, start + length))}}
+            return {
+                **row,
+                "audio": {"array": recording.read(Span(start, start + length)), "sampling_rate": SAMPLE_RATE},
+            }
 
 
 def open_test_set(source: str | Path | TestSet) -> TestSet:
     """A manifest, a dataset, or the name or folder of one whose test split has `audio` and `text`."""
-    if isinstance(source, str | Path) and Path(source).is_file():
-        return Manifest(Path(source))
+    if isinstance(source, str | Path) and user_path(source).is_file():
+        return Manifest(user_path(source))
     try:
-        rows: Any = datasets.load_dataset(str(source), split="test") if isinstance(source, str | Path) else source
+        rows: Any = (
+            datasets.load_dataset(str(user_path(source)), split="test") if isinstance(source, str | Path) else source
+        )
     except (OSError, ValueError) as error:
         raise InputError(f"{source} is neither a manifest nor a dataset with a test split: {error}") from error
     if isinstance(rows, datasets.Dataset):

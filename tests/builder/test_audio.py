@@ -38,8 +38,12 @@ def patched(path, marker, offset, value):
     return put(path, data[:at] + value + data[at + len(value) :])
 
 
+def tagged_in_latin_1(path):
+    return put(path, path.read_bytes().replace(b"Lavf", b"caf\xe9", 1))
+
+
 HEALTHY = {
-    "mp3": lambda f: encode(f / "a.mp3", STEREO, 44_100, 128_000),
+    "mp3": lambda f: encode(f / "a.mp3", STEREO, 44_100, 96_000),
     "mp3 at 48 kHz": lambda f: encode(f / "a.mp3", babble(9, 48_000), 48_000),
     "vbr with no Xing header": lambda f: encode(f / "a.mp3", STEREO, 44_100, options=NO_XING, vbr=True),
     "32 kb/s": lambda f: encode(f / "a.mp3", STEREO, 44_100, 32_000),
@@ -58,6 +62,7 @@ HEALTHY = {
     ),
     "wrong Xing length": lambda f: patched(encode(f / "a.mp3", STEREO, 44_100), b"Info", 8, (900).to_bytes(4)),
     "mp4 with an edit list": lambda f: encode(f / "a.mp4", STEREO, 44_100),
+    "a tag that is not UTF-8": lambda f: tagged_in_latin_1(encode(f / "a.mp4", STEREO, 44_100)),
     "late audio": lambda f: encode(f / "a.mp4", STEREO, 44_100, start=30_000),
     "a gap": lambda f: encode(f / "a.mp4", STEREO, 44_100, gap=(200_000, 4096)),
     "8-bit": lambda f: wav(f, "PCM_U8"),
@@ -77,7 +82,7 @@ def test_a_clip_equals_a_full_decode_resampled_whole_and_sliced(tmp_path, kind, 
     whole = full_decode(path)
     for seed in range(2):  # the second time through the cached index
         with Recording(path) as recording:
-            assert abs(recording.duration_ms - len(whole) / 16) < (25 if path.suffix == ".mp4" else 1)
+            assert abs(recording.duration_ms - len(whole) / 16) < 1
             starts = np.random.default_rng(seed).integers(0, recording.duration_ms - 1100, 12).tolist()
             spans = [Span(start, start + 1000 + start % 97) for start in starts]
             for span in (*spans, Span(0, recording.duration_ms)):

@@ -3,6 +3,7 @@ import sys
 
 import datasets
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -117,3 +118,49 @@ def test_loading_needs_no_torch(made):
         "print('torch' in sys.modules)"
     )
     assert run(sys.executable, "-c", code, cwd=made, env={"USE_TORCH": "0"}).stdout.split() == ["5", "5", "False"]
+
+
+@pytest.fixture
+def one_blank_clip(made):
+    rows = "".join(f"Toy/Kid2/020304,{start},{start + 1000},at {start}\n" for start in (1000, 5000, 9000, 13_000))
+    import_release(put(made / "t.csv", "recording_id,start_ms,end_ms,text\n" + rows), made / "erased")
+    audio = babble(21)
+    audio[:, 4500 * 16 : 6500 * 16] = 0
+    encode(media_file(made, 2), audio)
+    return made / "erased"
+
+
+@pytest.mark.parametrize("way", ["prepared", "streamed", "rebuilt"])
+def test_a_blank_clip_is_refused_or_left_out_alone(made, one_blank_clip, way):
+    def texts(**options):
+        if way == "rebuilt":
+            return rebuild(one_blank_clip, made / "media", made / "out", **options).clips["text"].to_pylist()
+        rows = load_dataset(one_blank_clip, media_root=made / "media", streaming=way == "streamed", **options)
+        return [row["text"] for row in rows["train"]]
+
+    for _ in range(2):  # the second time, from the cache
+        with pytest.raises(MediaError, match=r"(?s)blank from 0:00:05.0.*skip_missing") as refusal:
+            texts()
+        with pytest.warns(ChildesAlignedWarning, match="blank from 0:00:05.0") as said:
+            assert texts(skip_missing=True) == ["at 1000", "at 9000", "at 13000"]
+        assert "ownload" not in f"{refusal.value} {[str(warning.message) for warning in said]}"
+
+
+def test_ranks_still_take_equal_steps_when_one_meets_a_blank_clip(made, one_blank_clip):
+    options = {"media_root": made / "media", "split": "train", "streaming": True, "skip_missing": True, "world_size": 2}
+    shares = [[row["start_ms"] for row in load_dataset(one_blank_clip, rank=rank, **options)] for rank in (0, 1)]
+    assert shares == [[1000, 9000], [13_000, 13_000]]
+
+
+@pytest.mark.parametrize(("bound", "count"), [(0.9, 20), (0.7, 30), (0.901, 10)])
+def test_a_bound_on_confidence_includes_the_stored_value(made, bound, count):
+    clips = Release(made / "release").clips
+    confidence = pa.array([0.7, 0.9, 0.95] * 20, pa.float32())
+    pq.write_table(
+        clips.drop_columns("confidence").append_column("confidence", confidence), made / "release/clips.parquet"
+    )
+    assert (
+        len(load(made, min_confidence=bound))
+        + len(load_dataset(made / "release", "asr", media_root=made / "media", split="all", min_confidence=bound))
+        == 2 * count
+    )

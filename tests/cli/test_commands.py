@@ -75,7 +75,6 @@ def test_imports_point_one_way_and_the_first_two_layers_have_no_torch():
 
 
 def test_every_public_name_exists_and_is_documented():
-    pytest.importorskip("torchdata")
     manual = (ROOT / "docs/python.md").read_text()
     for name in childes_aligned.__all__:
         assert getattr(childes_aligned, name) is not None
@@ -83,6 +82,7 @@ def test_every_public_name_exists_and_is_documented():
 
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+NEEDS_TORCH = "<!-- needs torch -->"
 NEEDS_MORE = "<!-- parsed only -->"
 
 
@@ -93,8 +93,11 @@ def test_the_docs_examples_run_on_the_sample(page, sample, monkeypatch):
     put(sample / "timestamps.csv", "recording_id,t0,t1,text\nSynthetic/Ben/040600,1.5,3,hi\n")
     childes_aligned.rebuild("release", "media", "old-clips", configs=["general"], format="wav")
     text, names = page.read_text(), {}
-    for marked, kind, code in re.findall(rf"(?s)({NEEDS_MORE}\n)?```(sh|python)\n(.*?)```", text):
-        if kind == "python":
+    for marked, kind, code in re.findall(rf"(?s)({NEEDS_MORE}\n|{NEEDS_TORCH}\n)?```(sh|python)\n(.*?)```", text):
+        if marked.strip() == NEEDS_TORCH:
+            pytest.importorskip("accelerate")
+            exec(re.sub(r"max_steps=\d+", "max_steps=2", code), names)
+        elif kind == "python":
             ast.parse(code) if marked else exec(code, names)
         for line in re.findall(r"(?m)^childes-aligned (.*)", code.replace("\\\n", "")) if kind == "sh" else ():
             arguments = shlex.split(line, comments=True)

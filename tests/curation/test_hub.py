@@ -10,28 +10,9 @@ import pytest
 
 from childes_aligned import ChildesAlignedError, Release, curate, import_release, load_dataset, open_release, push
 from childes_aligned.metadata.errors import HubError, UsageError
-from tests.hub_server import Hub
 from tests.making import CLI, babble, chat, encode, put, rough_streams, run
 
 REPO = "lab/clips"
-
-
-@pytest.fixture
-def hub(tmp_path, monkeypatch):
-    server, constants = Hub(tmp_path / "hub"), huggingface_hub.constants
-    for name, value in {**server.environment, "HF_HOME": str(tmp_path / "home")}.items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.setattr(constants, "ENDPOINT", server.url)
-    monkeypatch.setattr(
-        constants, "HUGGINGFACE_CO_URL_TEMPLATE", server.url + "/{repo_id}/resolve/{revision}/{filename}"
-    )
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "home" / "hub"))
-    monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
-    monkeypatch.setattr(huggingface_hub.hf_api.api, "endpoint", server.url)
-    monkeypatch.setattr("huggingface_hub.utils._http.time.sleep", lambda seconds: None)
-    yield server
-    server.shutdown()
-    server.server_close()
 
 
 def second_version(made):

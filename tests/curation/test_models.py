@@ -10,6 +10,7 @@ from childes_aligned import (
     JointSettings,
     Release,
     Settings,
+    collator_for,
     curate,
     demo,
     evaluate,
@@ -359,3 +360,24 @@ def test_whisperx_runs_on_a_converted_whisper_tiny(tmp_path, monkeypatch):
         str(tmp_path / "tiny")
     )
     assert words_in_place(f"whisperx:{tmp_path}/tiny", tmp_path / "streams") >= 40
+
+
+@pytest.mark.parametrize("streaming", [False, True])
+def test_a_stock_trainer_learns_from_the_wav2vec2_collator(sample, streaming):
+    pytest.importorskip("accelerate")
+    config = transformers.AutoConfig.from_pretrained("facebook/wav2vec2-base-960h")
+    config.update({**TINY, "conv_dim": [8] * 7, "num_conv_pos_embedding_groups": 2, "ctc_loss_reduction": "mean"})
+    clips = load_dataset(
+        sample / "release", "asr", media_root=sample / "media", split="train", streaming=streaming, sampling_rate=8000
+    )
+    collator, row = collator_for("wav2vec2"), next(iter(clips))
+    batch = collator([row])
+    assert collator.processor.tokenizer.decode(batch["labels"][0], group_tokens=False).lower() == row["text"]
+    assert batch["input_values"].shape == (1, 16 * (row["end_ms"] - row["start_ms"]))
+    arguments = transformers.TrainingArguments(
+        sample / "out", max_steps=12, learning_rate=0.01, logging_steps=4, per_device_train_batch_size=2, use_cpu=True
+    )
+    trainer = transformers.Trainer(transformers.AutoModelForCTC.from_config(config), arguments, collator, clips)
+    trainer.train()
+    losses = [entry["loss"] for entry in trainer.state.log_history if "loss" in entry]
+    assert losses[-1] < 0.7 * losses[0]
