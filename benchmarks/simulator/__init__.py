@@ -1,0 +1,1 @@
+"""Simulated recordings with known times, and the scripts that fit the joint aligner's weights on them."""

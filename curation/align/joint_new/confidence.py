@@ -1,0 +1,55 @@
+"""The cues from which a placed line's confidence is worked out."""
+
+import numpy as np
+
+from .candidates import Candidates
+from .choice import Choice
+from .cues import SECOND
+from .evidence import Evidence, Totals
+from .lines import Line
+from .profiles import Profiles, nearby_sum
+from .scorer import Cues
+from .search import Doubles
+from .stretch import Windows
+
+_REACHES = {"close": 2, "wide": 12}  # lines on each side
+_FLOOR = 1e-3
+
+
+def confidence_cues(
+    lines: list[Line], placed: Candidates, choice: Choice, profiles: Profiles, windows: Windows, evidence: Evidence
+) -> Cues:
+    """`placed` has a row for each line, which means nothing where the line has no place."""
+    cues = profiles.cues(placed)
+    cues["exact"] = _log_odds(choice.exact)
+    cues["right"] = _log_odds(choice.right)
+    cues["spoken"] = _log_odds(choice.spoken)
+    cues["line_before"] = _log_odds(np.append(0.5, choice.right[:-1]))
+    cues["line_after"] = _log_odds(np.append(choice.right[1:], 0.5))
+    # Whether the transcript is of this audio at all. It is judged on each side, as either may be where it stops being.
+    words = np.array([len(line.known_words) for line in lines], np.float64)
+    heard = placed.cues["words_share"] * choice.right * words
+    for name, reach in _REACHES.items():
+        cues[f"{name}_heard"] = nearby_sum(heard, reach) / (nearby_sum(words, reach) + 2)
+        cues[f"{name}_anchors"] = nearby_sum(windows.anchors.astype(np.float64), reach) / (nearby_sum(words, reach) + 2)
+        cues[f"{name}_placed"] = nearby_sum(choice.right, reach) / nearby_sum(np.ones(len(lines)), reach)
+    numbers = np.arange(len(lines))
+    sides = [(numbers - _REACHES["wide"], numbers + 1), (numbers, numbers + _REACHES["wide"] + 1)]
+    shares = [(Totals(heard).sum(*side) + 1) / (Totals(words).sum(*side) + 3) for side in sides]
+    cues["worse_side_heard"] = np.minimum(*shares)
+    # How much of the line other lines claim too.
+    claims = np.zeros(evidence.length + 1)
+    np.add.at(claims, placed.starts, choice.right)
+    np.add.at(claims, placed.ends, -choice.right)
+    claimed = Totals(np.cumsum(claims))
+    near = SECOND // 5
+    cues["shared"] = claimed.mean(placed.starts, placed.ends) - choice.right
+    cues["crowded_start"] = claimed.mean(placed.starts - near, placed.starts)
+    cues["crowded_end"] = claimed.mean(placed.ends, placed.ends + near)
+    return cues
+
+
+def _log_odds(probability: Doubles) -> Doubles:
+    bounded = np.clip(probability, 0, 1)
+    odds: Doubles = np.log((bounded + _FLOOR) / (1 - bounded + _FLOOR)) / 3
+    return odds

@@ -1,0 +1,130 @@
+"""All that is known of a recording before its transcript is looked at."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from ....metadata.records import Word
+from ...acoustics.frames import Frames
+from ...acoustics.spectra import FRAME_MS, Floats
+from ...recognisers.emissions import Emissions
+from .hearing import Channel, Letters, Tokens, WholeWords
+from .lines import Integers
+
+_CLEAR_NATS = 3.0
+_FAINT_NATS = 11.0
+_HALF_HEARD_NATS = 3.0
+_LEAST_EDGE = 0.02  # probability
+_PEAK_FRAMES = 7
+_EDGE_SPACING = 6  # frames: a word's edge that is nearer to another edge adds nothing
+_WORD_LEAD = 2  # frames by which a word's sound starts before the recogniser says, and ends after
+_WORD_LAG = 4
+_MOST_SHIFT = 12  # frames
+_SHORT_PAUSE = 15
+_LONG_PAUSE = 50
+
+
+class Totals:
+    """Sums and means of a value over any spans, each in constant time."""
+
+    def __init__(self, values: Floats | NDArray[np.bool_]) -> None:
+        self.running = np.zeros((len(values) + 1, *values.shape[1:]))
+        np.cumsum(values, axis=0, dtype=np.float64, out=self.running[1:])
+
+    def sum(self, starts: Integers, ends: Integers) -> Floats:
+        total: Floats = self.running.take(ends, axis=0, mode="clip") - self.running.take(starts, axis=0, mode="clip")
+        return total.astype(np.float32)
+
+    def mean(self, starts: Integers, ends: Integers) -> Floats:
+        return self.sum(starts, ends) / np.maximum(ends - starts, 1).astype(np.float32)
+
+
+class Evidence:
+    def __init__(self, frames: Frames, streams: Sequence[Sequence[Word]], emissions: Emissions | None) -> None:
+        self.frames = frames
+        self.length = len(frames.speech)
+        self.streams = [_in_step(stream, frames.speech) for stream in streams if stream] or [[]]
+        self.has_emissions = emissions is not None
+        self.letters = [Letters(stream, frames.speech) for stream in self.streams]
+        self.channels: dict[str, Sequence[Channel]] = {
+            "words": [WholeWords(stream) for stream in self.streams],
+            "letters": self.letters,
+            "clear": [Tokens(emissions, _CLEAR_NATS)] if emissions else [],
+            "faint": [Tokens(emissions, _FAINT_NATS)] if emissions else [],
+            "guessed": [Letters(emissions.words(_HALF_HEARD_NATS), frames.speech)] if emissions else [],
+        }
+        self.heard = Totals(self._letter_counts(self.letters))
+        self.guessed = Totals(self._letter_counts(self.channels["guessed"]))
+        words = [word for stream in self.streams for word in stream]
+        word_starts = np.array([word.start_ms // FRAME_MS - _WORD_LEAD for word in words], np.int64)
+        word_ends = np.array([word.end_ms // FRAME_MS + _WORD_LAG for word in words], np.int64)
+        self.starts = _edges(frames.start, word_starts)
+        self.ends = _edges(frames.end, _at_most_to_next(word_ends, word_starts))
+        self.start_mass = Totals(frames.start)
+        self.end_mass = Totals(frames.end)
+        self.speech = Totals(frames.speech)
+        self.overlap = Totals(frames.overlap)
+        silent_for = _run_lengths(frames.speech < 0.5)
+        self.short_pause = Totals(silent_for > _SHORT_PAUSE)
+        self.long_pause = Totals(silent_for > _LONG_PAUSE)
+        # What is said of a voice is averaged over the frames in which one person speaks.
+        solo = frames.speech * (1 - 0.8 * frames.overlap) + np.float32(1e-3)
+        self._solo = Totals(solo)
+        self.voice = Totals(frames.voice * solo[:, None])
+        self.child = Totals(solo * np.clip(frames.child, -6, 6))
+        self.snr = Totals(solo * np.minimum(frames.snr_db, 40))
+        self.level = Totals(solo * np.maximum(frames.level_db - np.average(frames.level_db, weights=solo), -40))
+
+    def voiced_mean(self, totals: Totals, starts: Integers, ends: Integers) -> Floats:
+        return totals.sum(starts, ends) / (self._solo.sum(starts, ends) + np.float32(1e-3))
+
+    def voices(self, starts: Integers, ends: Integers) -> Floats:
+        """The mean embedding of each span. It is shorter than 1 where voices are mixed or there is little speech."""
+        return self.voice.sum(starts, ends) / (self._solo.sum(starts, ends)[:, None] + np.float32(1))
+
+    def _letter_counts(self, channels: Sequence[Channel]) -> Floats:
+        counts = np.zeros(self.length, np.float32)
+        for channel in channels:
+            np.add.at(counts, np.clip(channel.events.times, 0, self.length - 1), 1 / len(channels))
+        return counts
+
+
+def _in_step(stream: Sequence[Word], speech: Floats) -> list[Word]:
+    """Each recogniser is early or late in its own way, so a stream is moved to where it best covers the speech."""
+    totals = Totals(speech)
+    starts = np.array([word.start_ms // FRAME_MS for word in stream])
+    ends = np.array([word.end_ms // FRAME_MS for word in stream])
+    covered = {
+        shift: totals.sum(starts + shift, ends + shift).sum() * (1 - 0.002 * abs(shift))
+        for shift in range(-_MOST_SHIFT, _MOST_SHIFT + 1)
+    }
+    shift_ms = FRAME_MS * max(sorted(covered, key=abs), key=covered.__getitem__)
+    return [Word(text, max(0, start + shift_ms), max(0, end + shift_ms)) for text, start, end in sorted(stream, key=_start)]
+
+
+def _start(word: Word) -> int:
+    return word.start_ms
+
+
+def _at_most_to_next(ends: Integers, starts: Integers) -> Integers:
+    following = np.append(starts[1:], 0)
+    return np.where(following > starts, np.minimum(ends, following), ends)
+
+
+def _edges(probability: Floats, word_edges: Integers) -> Integers:
+    """The peaks of the frame network's output, and the edges of heard words where it has none."""
+    is_edge = (probability > _LEAST_EDGE) & (probability == ndimage.maximum_filter1d(probability, _PEAK_FRAMES))
+    is_edge[1:] &= probability[1:] != probability[:-1]
+    for frame in [*np.clip(word_edges, 0, len(probability) - 1).tolist(), 0, len(probability) - 1]:
+        if not is_edge[max(0, frame - _EDGE_SPACING + 1) : frame + _EDGE_SPACING].any():
+            is_edge[frame] = True
+    return np.flatnonzero(is_edge)
+
+
+def _run_lengths(mask: NDArray[np.bool_]) -> Integers:
+    """For how many frames the mask has been true."""
+    frames = np.arange(len(mask))
+    lengths: Integers = frames - np.maximum.accumulate(np.where(mask, -1, frames))
+    return lengths

@@ -1,0 +1,193 @@
+"""How much of a line's text was heard between two times: as tokens, as letters or as whole words."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ....metadata.records import Word
+from ...acoustics.spectra import FRAME_MS, Floats
+from ...compiled import compiled
+from ...recognisers.emissions import STEPS_PER_NAT, WORD_START, Emissions
+from .lines import Integers
+
+_EARLY_FRAMES = 3  # a recogniser may put a sound this far before a line, or after it
+_LATE_FRAMES = 4
+_ALIKE = ("aeiouy", "bpm", "dtn", "gkcq", "szcxj", "fvbp", "lrwy", "mn", "tk", "dg")
+_ALIKE_GAIN = 0.5
+
+
+class Events(NamedTuple):
+    """What was heard, in order. Each event is one of several symbols, the strongest first."""
+
+    times: Integers
+    symbols: Integers
+    strengths: Floats
+
+    def before(self, starts: Integers) -> Integers:
+        return np.searchsorted(self.times, starts - _EARLY_FRAMES)
+
+    def through(self, ends: Integers) -> Integers:
+        return np.searchsorted(self.times, ends + _LATE_FRAMES)
+
+
+class Spelling(NamedTuple):
+    """Where each symbol could stand in a text, sorted by symbol. Positions count the text's letters."""
+
+    symbols: Integers
+    firsts: Integers
+    lasts: Integers  # exclusive
+    gains: Floats
+    letters: int
+
+
+class Channel(Protocol):
+    events: Events
+
+    def spell(self, words: Sequence[str]) -> Spelling: ...
+
+
+def _spelling(rows: list[tuple[int, int, int, float]], letters: int) -> Spelling:
+    table = np.array(sorted(rows), np.float64).reshape(-1, 4)
+    symbols, firsts, lasts = np.ascontiguousarray(table[:, :3].T, np.int64)
+    return Spelling(symbols, firsts, lasts, table[:, 3].astype(np.float32), letters)
+
+
+def _certain(times: Floats | Integers, symbols: Sequence[int]) -> Events:
+    order = np.argsort(times, kind="stable")
+    column = np.array(symbols, np.int64)[order, None]
+    return Events(np.rint(times[order]).astype(np.int64), column, np.ones(column.shape, np.float32))
+
+
+class Tokens:
+    """A CTC model's tokens, in any way that they can spell the text. One that costs `deaf_nats` counts for nothing."""
+
+    def __init__(self, emissions: Emissions, deaf_nats: float) -> None:
+        self._numbers = {token: number for number, token in enumerate(emissions.vocabulary) if token.strip()}
+        self._longest = max(map(len, emissions.vocabulary))
+        self._pieces: dict[str, list[tuple[int, int, int]]] = {}
+        strengths = 1 - emissions.costs / np.float32(deaf_nats * STEPS_PER_NAT)
+        times = (emissions.starts_ms.astype(np.int64) + emissions.frame_ms // 2) // FRAME_MS
+        self.events = Events(times, emissions.tokens.astype(np.int64), strengths)
+
+    def spell(self, words: Sequence[str]) -> Spelling:
+        rows: list[tuple[int, int, int, float]] = []
+        position = 0
+        for word in words:
+            rows += [(token, position + a, position + b, b - a) for token, a, b in self._pieces_of(word)]
+            position += len(word)
+        return _spelling(rows, position)
+
+    def _pieces_of(self, word: str) -> list[tuple[int, int, int]]:
+        if word not in self._pieces:
+            self._pieces[word] = [
+                (self._numbers[piece], first, last)
+                for first in range(len(word))
+                for last in range(first + 1, min(len(word), first + self._longest) + 1)
+                for piece in (word[first:last], WORD_START + word[first:last])
+                if piece in self._numbers
+            ]
+        return self._pieces[word]
+
+
+class Letters:
+    """A stream's letters, spread over the speech in each word. Letters that sound alike count for half."""
+
+    def __init__(self, stream: Sequence[Word], speech: Floats) -> None:
+        clock = np.concatenate([[0], np.cumsum(speech + 0.02, dtype=np.float64)])
+        frames = np.arange(len(clock))
+        lengths = np.array([len(word.text) for word in stream], np.int64)
+        starts = np.repeat(np.interp([word.start_ms / FRAME_MS for word in stream], frames, clock), lengths)
+        ends = np.repeat(np.interp([word.end_ms / FRAME_MS for word in stream], frames, clock), lengths)
+        shares = np.array([(n + 0.5) / length for length in lengths.tolist() for n in range(length)])
+        times = np.interp(starts + shares * (ends - starts), clock, frames)
+        self.events = _certain(times, [ord(_plain(letter)) for word in stream for letter in word.text])
+        self._alike: dict[str, dict[str, float]] = {}
+
+    def spell(self, words: Sequence[str]) -> Spelling:
+        text = "".join(words)
+        rows = [
+            (ord(heard), position, position + 1, gain)
+            for position, letter in enumerate(text)
+            for heard, gain in self._heard_as(letter).items()
+        ]
+        return _spelling(rows, len(text))
+
+    def _heard_as(self, letter: str) -> dict[str, float]:
+        if letter not in self._alike:
+            alike = "".join(group for group in _ALIKE if _plain(letter) in group)
+            self._alike[letter] = {**dict.fromkeys(alike, _ALIKE_GAIN), _plain(letter): 1.0}
+        return self._alike[letter]
+
+
+class WholeWords:
+    """A stream's words, each at its first letter."""
+
+    def __init__(self, stream: Sequence[Word]) -> None:
+        self._numbers: dict[str, int] = {}
+        symbols = [self._numbers.setdefault(word.text, len(self._numbers)) for word in stream]
+        times = [min(word.start_ms + 100, (word.start_ms + word.end_ms) // 2) // FRAME_MS for word in stream]
+        self.events = _certain(np.array(times, np.int64), symbols)
+
+    def spell(self, words: Sequence[str]) -> Spelling:
+        rows: list[tuple[int, int, int, float]] = []
+        position = 0
+        for word in words:
+            if word in self._numbers:
+                rows.append((self._numbers[word], position, position + len(word), len(word)))
+            position += len(word)
+        return _spelling(rows, position)
+
+
+def _plain(letter: str) -> str:
+    """Without its accent."""
+    return unicodedata.normalize("NFD", letter)[0]
+
+
+def matched(events: Events, spelling: Spelling, starts: Integers, ends: Integers, part: range | None = None) -> Floats:
+    """How many letters of the text, or of a part of it, were heard in order in each span. Spans are sorted."""
+    part = part or range(spelling.letters)
+    return _matched(events, spelling, events.before(starts), events.through(ends), part.start, part.stop)
+
+
+@compiled
+def _matched(events: Events, spelling: Spelling, lows: Integers, highs: Integers, first: int, last: int) -> Floats:
+    """A weighted longest common subsequence. Spans that start together share one run through the events."""
+    result = np.zeros(len(lows), np.float32)
+    if len(lows) == 0 or last <= first:
+        return result
+    base = lows.min()
+    offsets = [0]
+    arcs = []
+    for event in range(base, highs.max()):
+        for rank in range(events.symbols.shape[1]):
+            if events.strengths[event, rank] <= 0:
+                break
+            row = np.searchsorted(spelling.symbols, events.symbols[event, rank])
+            while row < len(spelling.symbols) and spelling.symbols[row] == events.symbols[event, rank]:
+                source = max(spelling.firsts[row], first)
+                target = min(spelling.lasts[row], last)
+                if source < target:
+                    gain = spelling.gains[row] * (target - source) / (spelling.lasts[row] - spelling.firsts[row])
+                    arcs.append((source - first, target - first, gain * events.strengths[event, rank]))
+                row += 1
+        offsets.append(len(arcs))
+    best = np.zeros(last - first + 1)
+    reached = np.zeros(last - first + 1)
+    event = -1
+    for span in range(len(lows)):
+        if span == 0 or lows[span] != lows[span - 1] or highs[span] < event:
+            best[:] = 0
+            reached[:] = 0
+            event = lows[span]
+        while event < highs[span]:
+            if offsets[event - base] < offsets[event - base + 1]:
+                for arc in range(offsets[event - base], offsets[event - base + 1]):
+                    source, target, gain = arcs[arc]
+                    reached[target] = max(reached[target], best[source] + gain)
+                for position in range(1, len(best)):
+                    best[position] = max(reached[position], best[position - 1])
+            event += 1
+        result[span] = best[-1]
+    return result

@@ -1,0 +1,61 @@
+"""The passes of the search over one transcript's candidates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .candidates import Candidates
+from .choice import Choice, choose
+from .confidence import confidence_cues
+from .evidence import Evidence
+from .lines import Line, speaker_numbers
+from .profiles import Profiles
+from .scorer import Cues, Scorer, Weights
+from .search import Problem, search
+from .stretch import Windows
+
+
+@dataclass(frozen=True)
+class Passes:
+    lines: list[Line]
+    windows: Windows
+    candidates: Candidates
+    evidence: Evidence
+
+    def run(self, weights: Weights, count: int) -> tuple[Choice, Cues]:
+        """Each line's place, and the cues for its confidence."""
+        choice = self.once(weights.first_pass, None)
+        for _ in range(count - 1):
+            choice = self.once(weights.later_pass, self.profiles(choice))
+        placed = self.candidates[choice.rows]
+        placed = Candidates(np.arange(len(self.lines)), placed.starts, placed.ends, placed.cues)
+        return choice, confidence_cues(self.lines, placed, choice, self.profiles(choice), self.windows, self.evidence)
+
+    def once(self, scorer: Scorer, profiles: Profiles | None) -> Choice:
+        scores = [scorer(profiles.cues(block) if profiles else block.cues) for block in self.candidates.blocks()]
+        posterior = search(
+            self.problem(profiles),
+            np.concatenate(scores)[:, 0].astype(np.float64),
+            np.zeros(len(self.lines)),
+            scorer.transitions.astype(np.float64),
+        )
+        return choose(self.candidates, posterior.candidates, len(self.lines))
+
+    def profiles(self, choice: Choice) -> Profiles:
+        return Profiles(self.lines, self.candidates, choice, self.evidence)
+
+    def problem(self, profiles: Profiles | None) -> Problem:
+        return Problem(
+            offsets=self.candidates.offsets(len(self.lines)),
+            speakers=speaker_numbers(self.lines),
+            marked=np.array([line.marked_overlap for line in self.lines]),
+            stray=profiles.stray if profiles else np.zeros(len(self.lines)),
+            lows=self.windows.earliest_start,
+            highs=self.windows.latest_end,
+            lines=self.candidates.lines,
+            starts=self.candidates.starts,
+            ends=self.candidates.ends,
+            speech=self.evidence.speech.running,
+            overlap=self.evidence.overlap.running,
+            letters=self.evidence.heard.running,
+        )
