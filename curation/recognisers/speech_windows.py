@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from ...metadata.records import Span
 from ..acoustics.spectra import FRAME_MS, Floats
-from .emissions import Emissions, Emitter
+from .tokens import Emissions, Emitter
 
 _LIKELY_SPEECH = 0.2
 _MARGIN_FRAMES = 7  # kept on each side of speech

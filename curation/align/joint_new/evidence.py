@@ -9,7 +9,7 @@ from scipy import ndimage
 from ....metadata.records import Word
 from ...acoustics.frames import Frames
 from ...acoustics.spectra import FRAME_MS, Floats
-from ...recognisers.emissions import Emissions
+from ...recognisers.tokens import Emissions
 from .hearing import Channel, Letters, Tokens, WholeWords
 from .lines import Integers
 

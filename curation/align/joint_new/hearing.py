@@ -9,7 +9,7 @@ import numpy as np
 from ....metadata.records import Word
 from ...acoustics.spectra import FRAME_MS, Floats
 from ...compiled import compiled
-from ...recognisers.emissions import STEPS_PER_NAT, WORD_START, Emissions
+from ...recognisers.tokens import STEPS_PER_NAT, WORD_START, Emissions
 from .lines import Integers
 
 _EARLY_FRAMES = 3  # a recogniser may put a sound this far before a line, or after it

@@ -1,0 +1,154 @@
+"""Training examples for the line scorers: each simulated recording with several faulty transcripts."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from scipy import ndimage, special
+
+from benchmarks.simulator.transcripts import Bullets, TrueLine, partial, with_bullets, with_slips
+from childes_aligned.builder.audio.recording import Recording
+from childes_aligned.curation.acoustics.frames import Frames, measure
+from childes_aligned.curation.acoustics.spectra import FRAME_MS
+from childes_aligned.curation.align.joint_new.cues import unit
+from childes_aligned.curation.align.joint_new.evidence import Evidence
+from childes_aligned.curation.align.joint_new.lines import Line
+from childes_aligned.curation.align.joint_new.stretch import Windows, find_windows
+from childes_aligned.curation.boundaries import read_truth
+from childes_aligned.curation.recognisers.tokens import Emissions
+from childes_aligned.curation.words import line_words
+from childes_aligned.metadata.ages import age_in_months
+from childes_aligned.metadata.chat import read_chat
+from childes_aligned.metadata.records import Word
+from childes_aligned.metadata.sources import Source
+
+BULLET_FAULTS = [*Bullets, *[Bullets.NONE] * 5, Bullets.LOOSE]
+
+
+@dataclass(frozen=True)
+class Heard:
+    """A simulated recording, with what the models made of it."""
+
+    name: str
+    age_months: float | None
+    lines: list[TrueLine]
+    frames: Frames
+    emissions: Emissions
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    lines: list[Line]
+    truth: np.ndarray  # the frames at which each line starts and ends; NaN if it was never spoken
+    evidence: Evidence
+    windows: Windows
+
+
+def heard_recordings(folder: Path, streams: Path) -> list[Heard]:
+    spans = {(row.recording_id, row.utterance_index): row.span for row in read_truth(folder / "truth.tsv")}
+    recordings = []
+    for name in dict.fromkeys(name for name, _ in spans):
+        stored = streams / "parakeet-ctc" / f"{name}.emissions.npz"
+        if not stored.exists():
+            continue
+        transcript = read_chat(Source.of(folder / "transcripts" / f"{name}.cha"))
+        lines = [TrueLine(u.speaker, u.text, spans[name, n]) for n, u in enumerate(transcript.utterances)]
+        child = transcript.speakers.get("CHI")
+        with Recording(folder / "media" / f"{name}.mp3") as recording:
+            frames = measure(recording.read, recording.duration_ms)
+        recordings.append(Heard(name, child and age_in_months(child.age), lines, frames, Emissions.load(stored)))
+    return recordings
+
+
+def _drifting(shape: tuple[int, ...], frames: float, random: np.random.Generator) -> np.ndarray:
+    """Noise of unit size that changes over about so many frames."""
+    noise = ndimage.gaussian_filter1d(random.standard_normal(shape, np.float32), frames, axis=0, truncate=2)
+    return noise / noise.std()
+
+
+def roughened(frames: Frames, random: np.random.Generator) -> Frames:
+    """The frame network has heard the bank's voices. On other voices it is less sure, and less often right."""
+    amount = random.uniform(0, 1)
+    length = (len(frames.speech),)
+
+    def shaken(probability: np.ndarray, size: float, span: float) -> np.ndarray:
+        logits = special.logit(np.clip(probability, 1e-5, 1 - 1e-5)) + amount * size * _drifting(length, span, random)
+        return special.expit(logits).astype(np.float32)
+
+    child = frames.child * (1 - 0.4 * amount) + amount * (random.normal(0, 2) + _drifting(length, 25, random))
+    voice = frames.voice + 0.17 * amount * _drifting(frames.voice.shape, 20, random)
+    return frames._replace(
+        speech=shaken(frames.speech, 1.2, 10),
+        start=shaken(frames.start, 0.9, 12),
+        end=shaken(frames.end, 0.9, 12),
+        overlap=shaken(frames.overlap * (1 - 0.5 * amount), 1.2, 15),
+        child=child.astype(np.float32),
+        voice=unit(voice + 0.15 * amount * random.standard_normal(voice.shape[1])).astype(np.float32),
+    )
+
+
+def foreign_stream(words: list[Word], random: np.random.Generator) -> list[Word]:
+    """As another recogniser might give it: other mistakes, and words that last as long as their sound."""
+    lost = random.uniform(0, 0.2)
+    lead_ms = random.uniform(0, 150)
+    lag_ms = random.uniform(0, 350)
+    jitter_ms = random.uniform(10, 70)
+    stream = []
+    for word, following in zip(words, [*words[1:], None], strict=True):
+        start = word.start_ms - lead_ms + random.normal(0, jitter_ms)
+        end = min(word.end_ms + lag_ms, following.start_ms - lead_ms if following else np.inf)
+        chance = random.random()
+        if chance > lost / 2:
+            text = word.text if chance > lost else words[random.integers(len(words))].text
+            stream.append(Word(text, int(max(0, start)), int(max(start + 40, end, 40))))
+    return stream
+
+
+def evidence_of(heard: Heard, streams_only: bool, random: np.random.Generator) -> Evidence:
+    words = [Word(part, start, end) for text, start, end in heard.emissions.words() for part in line_words(text)]
+    frames = roughened(heard.frames, random)
+    if streams_only:
+        return Evidence(frames, [foreign_stream(words, random) for _ in range(random.choice([1, 1, 2, 4]))], None)
+    others = [foreign_stream(words, random)] if random.random() < 0.1 else []
+    return Evidence(frames, [words, *others], heard.emissions)
+
+
+def faulty_transcript(heard: Heard, other: Heard, random: np.random.Generator) -> list[TrueLine]:
+    lines = with_slips(heard.lines, random) or heard.lines
+    foreign = [line._replace(span=None) for line in other.lines]
+    chance = random.random()
+    if chance < 0.12:
+        lines = partial(lines, 6, random)
+    elif chance < 0.3:
+        lines = partial(lines, max(3, int(len(lines) * random.uniform(0.25, 0.7))), random)
+    elif chance < 0.35:  # only one speaker was transcribed
+        speaker = "CHI" if any(line.speaker == "CHI" for line in lines) else lines[0].speaker
+        lines = [line for line in lines if line.speaker == speaker]
+    elif chance < 0.39:  # the transcript is of another recording
+        lines = partial(foreign, len(lines), random)
+    elif chance < 0.42:  # the recording stops early, or starts late
+        lines = [*lines, *foreign[:15]] if random.random() < 0.5 else [*foreign[:15], *lines]
+    return with_bullets(lines, BULLET_FAULTS[random.integers(len(BULLET_FAULTS))], random)
+
+
+def examples_of(heard: Heard, others: list[Heard], count: int, random: np.random.Generator) -> list[Example]:
+    """The last of them has word streams and no emissions."""
+    examples = []
+    for number in range(count):
+        if number % 2 == 0 or number == count - 1:
+            evidence = evidence_of(heard, number == count - 1, random)
+        other = others[random.integers(len(others))]
+        said = [line for line in faulty_transcript(heard, other, random) if line_words(line.text)]
+        lines = []
+        for before, line in zip([None, *said], said, strict=False):
+            overlaps = bool(before and before.span and line.span and line.span.start_ms < before.span.end_ms)
+            is_marked = random.random() < (0.3 if overlaps else 0.01) and number % 2 == 1
+            is_child = line.speaker in ("CHI", "SIS", "BRO")
+            age_months = heard.age_months if line.speaker == "CHI" else None
+            lines.append(Line(line.speaker, tuple(line_words(line.text)), line.bullet, is_marked, is_child, age_months))
+        truth = np.array([line.span or (np.nan, np.nan) for line in said], float) / FRAME_MS
+        if lines:
+            windows = find_windows(lines, evidence.streams, evidence.length)
+            examples.append(Example(heard.name, lines, truth, evidence, windows))
+    return examples
