@@ -13,72 +13,72 @@ from typing import TYPE_CHECKING, Any
 __path__ = [os.path.dirname(os.path.abspath(__file__))]  # noqa: PTH100, PTH120
 
 if TYPE_CHECKING:
-    from childes_aligned.builder.cluster import Workers as Workers
-    from childes_aligned.builder.export import check as check
-    from childes_aligned.builder.export import rebuild as rebuild
-    from childes_aligned.builder.loading import load_dataset as load_dataset
-    from childes_aligned.builder.loading import open_clips as open_clips
-    from childes_aligned.builder.opening import open_release as open_release
-    from childes_aligned.builder.selection import Filters as Filters
-    from childes_aligned.builder.verifying import verify as verify
-    from childes_aligned.curation.asr_filter import AsrSettings as AsrSettings
-    from childes_aligned.curation.beacon.settings import BeaconSettings as BeaconSettings
-    from childes_aligned.curation.configs import ClipSettings as ClipSettings
-    from childes_aligned.curation.curating import curate as curate
+    from childes_aligned.builder.clips.tables import Filters as Filters
+    from childes_aligned.builder.export.rebuilding import check as check
+    from childes_aligned.builder.export.rebuilding import rebuild as rebuild
+    from childes_aligned.builder.hf.fetching import open_release as open_release
+    from childes_aligned.builder.hf.loading import load_dataset as load_dataset
+    from childes_aligned.builder.hf.loading import open_clips as open_clips
+    from childes_aligned.builder.media.verifying import verify as verify
+    from childes_aligned.builder.parallel.workers import Workers as Workers
+    from childes_aligned.curation.align.beacon.settings import BeaconSettings as BeaconSettings
+    from childes_aligned.curation.align.joint.settings import JointSettings as JointSettings
+    from childes_aligned.curation.clips.asr_filter import AsrSettings as AsrSettings
+    from childes_aligned.curation.clips.merging import ClipSettings as ClipSettings
+    from childes_aligned.curation.curate import curate as curate
     from childes_aligned.curation.demo import demo as demo
     from childes_aligned.curation.evaluation.comparing import evaluate as evaluate
     from childes_aligned.curation.evaluation.metric import BOUNDED_WER as BOUNDED_WER
     from childes_aligned.curation.evaluation.sweep import baselines as baselines
     from childes_aligned.curation.evaluation.sweep import sweep as sweep
     from childes_aligned.curation.hub.pushing import push as push
-    from childes_aligned.curation.importing import import_release as import_release
-    from childes_aligned.curation.joint.settings import JointSettings as JointSettings
+    from childes_aligned.curation.import_release import import_release as import_release
     from childes_aligned.curation.keywords import keywords as keywords
-    from childes_aligned.curation.methods import Settings as Settings
-    from childes_aligned.curation.provenance.locating import locate as locate
+    from childes_aligned.curation.locate.locating import locate as locate
+    from childes_aligned.curation.release.curator import Settings as Settings
+    from childes_aligned.curation.release.summary import summary as summary
     from childes_aligned.curation.report.server import report as report
-    from childes_aligned.curation.summary import summary as summary
     from childes_aligned.curation.training.collators import collator_for as collator_for
     from childes_aligned.curation.training.finetuning import finetune as finetune
     from childes_aligned.curation.training.settings import TrainingSettings as TrainingSettings
-    from childes_aligned.curation.transcription import transcribe as transcribe
+    from childes_aligned.curation.transcribe import transcribe as transcribe
     from childes_aligned.metadata.errors import ChildesAlignedError as ChildesAlignedError
     from childes_aligned.metadata.errors import ChildesAlignedWarning as ChildesAlignedWarning
-    from childes_aligned.metadata.release import Release as Release
-    from childes_aligned.metadata.tables import TableOptions as TableOptions
+    from childes_aligned.metadata.release.reading import Release as Release
+    from childes_aligned.metadata.tables.timestamps import TableOptions as TableOptions
     from childes_aligned.metadata.version import __version__ as __version__
 
 # Imported on first use, so that `--help` and worker processes start at once.
 _MODULES = {
-    "builder.cluster": ("Workers",),
-    "builder.export": ("check", "rebuild"),
-    "builder.loading": ("load_dataset", "open_clips"),
-    "builder.opening": ("open_release",),
-    "builder.selection": ("Filters",),
-    "builder.verifying": ("verify",),
-    "curation.asr_filter": ("AsrSettings",),
-    "curation.beacon.settings": ("BeaconSettings",),
-    "curation.configs": ("ClipSettings",),
-    "curation.curating": ("curate",),
+    "builder.parallel.workers": ("Workers",),
+    "builder.export.rebuilding": ("check", "rebuild"),
+    "builder.hf.loading": ("load_dataset", "open_clips"),
+    "builder.hf.fetching": ("open_release",),
+    "builder.clips.tables": ("Filters",),
+    "builder.media.verifying": ("verify",),
+    "curation.clips.asr_filter": ("AsrSettings",),
+    "curation.align.beacon.settings": ("BeaconSettings",),
+    "curation.clips.merging": ("ClipSettings",),
+    "curation.curate": ("curate",),
     "curation.demo": ("demo",),
     "curation.evaluation.comparing": ("evaluate",),
     "curation.evaluation.metric": ("BOUNDED_WER",),
     "curation.evaluation.sweep": ("baselines", "sweep"),
     "curation.hub.pushing": ("push",),
-    "curation.importing": ("import_release",),
-    "curation.joint.settings": ("JointSettings",),
+    "curation.import_release": ("import_release",),
+    "curation.align.joint.settings": ("JointSettings",),
     "curation.keywords": ("keywords",),
-    "curation.methods": ("Settings",),
-    "curation.provenance.locating": ("locate",),
+    "curation.release.curator": ("Settings",),
+    "curation.locate.locating": ("locate",),
     "curation.report.server": ("report",),
-    "curation.summary": ("summary",),
+    "curation.release.summary": ("summary",),
     "curation.training.collators": ("collator_for",),
     "curation.training.finetuning": ("finetune",),
     "curation.training.settings": ("TrainingSettings",),
-    "curation.transcription": ("transcribe",),
+    "curation.transcribe": ("transcribe",),
     "metadata.errors": ("ChildesAlignedError", "ChildesAlignedWarning"),
-    "metadata.release": ("Release",),
-    "metadata.tables": ("TableOptions",),
+    "metadata.release.reading": ("Release",),
+    "metadata.tables.timestamps": ("TableOptions",),
     "metadata.version": ("__version__",),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

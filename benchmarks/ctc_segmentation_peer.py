@@ -6,11 +6,11 @@ from pathlib import Path
 import ctc_segmentation as ctc
 import numpy as np
 
-from childes_aligned.curation.boundaries import child_lines, read_truth, score
-from childes_aligned.curation.recognisers.letters import STEPS_PER_NAT, SYMBOLS, spelling
+from childes_aligned.curation.evaluation.boundaries import child_lines, read_truth, score
+from childes_aligned.curation.recognisers.emissions import STEPS_PER_NAT, SYMBOLS, spelling
+from childes_aligned.curation.recognisers.spelling import line_words
 from childes_aligned.curation.recognisers.store import stored_letters
-from childes_aligned.curation.tasks import plan_tasks
-from childes_aligned.curation.words import line_words
+from childes_aligned.curation.release.tasks import plan_tasks
 from childes_aligned.metadata.records import Span
 
 

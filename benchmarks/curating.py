@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.common import CLI, measure
 from childes_aligned import Release
-from childes_aligned.curation.boundaries import child_lines, read_truth, score, spans_of
+from childes_aligned.curation.evaluation.boundaries import child_lines, read_truth, score, spans_of
 
 
 def main(bench: Path, work: Path) -> None:

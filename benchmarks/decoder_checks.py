@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from childes_aligned import Release
-from childes_aligned.curation.boundaries import child_lines, is_exact, read_truth
+from childes_aligned.curation.evaluation.boundaries import child_lines, is_exact, read_truth
 from childes_aligned.metadata.records import Span
 
 

@@ -12,7 +12,7 @@ from childes_aligned import Release, keywords, open_clips
 from childes_aligned.curation.recognisers.ctm import read_ctm
 from childes_aligned.curation.recognisers.listening import clip_texts
 from childes_aligned.curation.recognisers.registry import Model
-from childes_aligned.curation.words import comparable, line_words
+from childes_aligned.curation.recognisers.spelling import comparable, line_words
 from childes_aligned.metadata.records import Span
 
 

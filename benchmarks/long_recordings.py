@@ -16,13 +16,13 @@ import soundfile
 from benchmarks.common import CLI, measure
 from childes_aligned import BeaconSettings, Release
 from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.curation.beacon.voting import beacon
+from childes_aligned.curation.align.beacon.voting import beacon
 from childes_aligned.curation.demo import SAMPLE
 from childes_aligned.curation.recognisers.ctm import ctm_text
-from childes_aligned.curation.words import line_words
-from childes_aligned.metadata.chat import read_chat
+from childes_aligned.curation.recognisers.spelling import line_words
 from childes_aligned.metadata.records import Word
-from childes_aligned.metadata.sources import Source
+from childes_aligned.metadata.storage.sources import Source
+from childes_aligned.metadata.transcripts.chat import read_chat
 from tests.making import chat, put, true_lines
 
 

@@ -8,14 +8,14 @@ import soundfile
 
 from benchmarks.voices import RATE, say
 from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.curation.assembly import Destination, assemble
-from childes_aligned.curation.configs import ClipSettings
-from childes_aligned.curation.pipeline import ClipMaker, Decision
-from childes_aligned.metadata.chat import read_chat
-from childes_aligned.metadata.files import WORK
+from childes_aligned.curation.clips.maker import ClipMaker, Decision
+from childes_aligned.curation.clips.merging import ClipSettings
+from childes_aligned.curation.release.assembly import Destination, assemble
 from childes_aligned.metadata.records import Span, Timing
-from childes_aligned.metadata.sources import find_sources
-from childes_aligned.metadata.verbatim import spoken_words
+from childes_aligned.metadata.storage.files import WORK
+from childes_aligned.metadata.storage.sources import find_sources
+from childes_aligned.metadata.transcripts.chat import read_chat
+from childes_aligned.metadata.transcripts.chat_lines import spoken_words
 
 SAMPLE = Path(__file__).parents[1] / "metadata" / "sample"
 ADULTS = {"MOT": ("ljspeech", 0.92), "FAT": ("john", 1.0)}

@@ -17,11 +17,11 @@ from scipy import ndimage, signal
 
 from benchmarks.voices import RATE, say, trim
 from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.builder.media import MediaRoot
-from childes_aligned.metadata.ages import age_in_months
-from childes_aligned.metadata.chat import read_chat
-from childes_aligned.metadata.sources import find_sources
-from childes_aligned.metadata.verbatim import spoken_words
+from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.metadata.children.ages import age_in_months
+from childes_aligned.metadata.storage.sources import find_sources
+from childes_aligned.metadata.transcripts.chat import read_chat
+from childes_aligned.metadata.transcripts.chat_lines import spoken_words
 
 ADULTS = [("ljspeech", 1.0), ("john", 1.0), ("ljspeech", 1.12), ("john", 1.75), ("ljspeech", 0.9)]
 FAULTS = ["none", "tiled", "drift", "patchy", "none", "good"]

@@ -15,8 +15,8 @@ import soxr
 from scipy import fft
 
 from childes_aligned import locate
+from childes_aligned.builder.audio.correlation import PER_MS, narrow
 from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.builder.correlation import PER_MS, narrow
 
 _BLOCK = 1 << 17
 _CHECKED = 12  # clips that the exhaustive search is timed on

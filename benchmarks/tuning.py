@@ -13,18 +13,18 @@ import numpy as np
 from scipy import optimize, special
 
 from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.builder.media import MediaRoot
-from childes_aligned.curation.boundaries import child_lines, is_exact, is_wrong, read_truth, score
-from childes_aligned.curation.joint import confidence
-from childes_aligned.curation.joint.acoustics import measure
-from childes_aligned.curation.joint.decoder import Decoder
-from childes_aligned.curation.joint.script import lines_of
-from childes_aligned.curation.joint.settings import JointSettings
+from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.curation.align.joint.acoustics import measure
+from childes_aligned.curation.align.joint.confidence import confidence
+from childes_aligned.curation.align.joint.decoder import Decoder
+from childes_aligned.curation.align.joint.script import lines_of
+from childes_aligned.curation.align.joint.settings import JointSettings
+from childes_aligned.curation.evaluation.boundaries import child_lines, is_exact, is_wrong, read_truth, score
 from childes_aligned.curation.recognisers.ctm import read_ctm
+from childes_aligned.curation.recognisers.spelling import comparable_stream, context_of
 from childes_aligned.curation.recognisers.store import stored_letters, stored_models
-from childes_aligned.curation.words import comparable_stream, context_of
-from childes_aligned.metadata.chat import read_chat
-from childes_aligned.metadata.sources import find_sources
+from childes_aligned.metadata.storage.sources import find_sources
+from childes_aligned.metadata.transcripts.chat import read_chat
 
 ABLATIONS = {
     "everything": {},

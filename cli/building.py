@@ -3,9 +3,8 @@
 from collections import Counter
 
 import childes_aligned as api
-
-from . import options
-from .options import Arguments, Commands, given
+from childes_aligned.cli import options
+from childes_aligned.cli.options import Arguments, Commands, given
 
 
 def add_commands(commands: Commands) -> None:

@@ -7,9 +7,9 @@ import warnings
 from collections.abc import Sequence
 from types import FrameType
 
-from ..metadata.errors import ChildesAlignedError, ChildesAlignedWarning, DefectError, UsageError
-from ..metadata.version import __version__
-from . import building, making, publishing, studying, tracing
+from childes_aligned.cli import building, making, publishing, studying, tracing
+from childes_aligned.metadata.errors import ChildesAlignedError, ChildesAlignedWarning, DefectError, UsageError
+from childes_aligned.metadata.version import __version__
 
 
 def parser() -> argparse.ArgumentParser:

@@ -5,10 +5,9 @@ from dataclasses import fields, replace
 from typing import Any
 
 import childes_aligned as api
-
-from ..metadata.errors import UsageError
-from . import options
-from .options import Arguments, Commands, Parser, given
+from childes_aligned.cli import options
+from childes_aligned.cli.options import Arguments, Commands, Parser, given
+from childes_aligned.metadata.errors import UsageError
 
 _METHODS = ["joint", "beacon"]
 _MODEL_HELP = "parakeet, canary, whisper, wav2vec2, qwen3, whisperx, nemo-parakeet, nemo-canary, a Hub id or a folder"
@@ -116,7 +115,7 @@ def _curate(arguments: Arguments) -> int:
 
 
 def _settings(method: str, changes: list[tuple[str, str]]) -> "api.Settings":
-    from ..curation.methods import default_clips
+    from childes_aligned.curation.release.curator import default_clips
 
     settings = api.Settings(clips=default_clips(method))
     known = {f"{g}.{f.name}": f.default for g in ("clips", "asr", method) for f in fields(getattr(settings, g))}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import childes_aligned as api
 
 if TYPE_CHECKING:
-    from ..metadata.release import Release
+    from childes_aligned.metadata.release.reading import Release
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 Parser = argparse.ArgumentParser
@@ -119,7 +119,7 @@ SHARD_DONE = "This shard is done. When all are, run the same command with --fini
 
 def finish(release: "Release | None") -> int:
     """Print a new release's summary, and its faults if it has any."""
-    from ..curation.summary import faults
+    from childes_aligned.curation.release.summary import faults
 
     if release is None:
         print(SHARD_DONE)

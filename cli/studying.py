@@ -3,10 +3,9 @@
 import contextlib
 
 import childes_aligned as api
-
-from ..metadata.errors import UsageError
-from . import options
-from .options import Arguments, Commands, given
+from childes_aligned.cli import options
+from childes_aligned.cli.options import Arguments, Commands, given
+from childes_aligned.metadata.errors import UsageError
 
 _TRAINING = {
     "steps": (int, "default: 4000"),

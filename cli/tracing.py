@@ -1,9 +1,8 @@
 """The commands for keyword sets and for clips that already exist."""
 
 import childes_aligned as api
-
-from . import options
-from .options import Arguments, Commands, given
+from childes_aligned.cli import options
+from childes_aligned.cli.options import Arguments, Commands, given
 
 
 def add_commands(commands: Commands) -> None:

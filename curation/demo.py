@@ -3,14 +3,14 @@
 from itertools import islice
 from pathlib import Path
 
-from ..builder.audio import flac
-from ..builder.audio.recording import to_int16
-from ..builder.export import rebuild
-from ..builder.loading import load_dataset
-from ..metadata.files import StrPath, atomic, locked, user_path
-from ..metadata.output import OwnedFiles
-from ..metadata.release import Release
-from .summary import summary
+from childes_aligned.builder.audio import flac
+from childes_aligned.builder.audio.recording import to_int16
+from childes_aligned.builder.export.rebuilding import rebuild
+from childes_aligned.builder.hf.loading import load_dataset
+from childes_aligned.curation.release.summary import summary
+from childes_aligned.metadata.release.reading import Release
+from childes_aligned.metadata.storage.files import StrPath, atomic, locked, user_path
+from childes_aligned.metadata.storage.owned_files import OwnedFiles
 
 SAMPLE = Path(__file__).parents[1] / "metadata" / "sample"
 SMALL_MODELS = ("openai/whisper-tiny", "wav2vec2")
@@ -25,7 +25,9 @@ def demo(out: StrPath = "childes-aligned-demo", method: str | None = None) -> st
     folder, release, media = user_path(out), SAMPLE / "release", SAMPLE / "media"
     lines = ["The sample is synthetic: text-to-speech voices, no real children."]
     if method is not None:
-        from .curating import curate  # the plain demo has no need of the compiler that this imports
+        from childes_aligned.curation.curate import (
+            curate,
+        )  # the plain demo has no need of the compiler that this imports
 
         release = folder / "release"
         curate(SAMPLE / "transcripts", media, release, method=method, models=SMALL_MODELS, jobs=1)

@@ -12,28 +12,35 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 from rapidfuzz.distance import Indel
 
-from ..builder.audio.recording import Recording
-from ..builder.cluster import Workers
-from ..builder.media import MediaRoot
-from ..builder.opening import open_release
-from ..builder.pool import run_each
-from ..metadata.chat import read_chat, recording_id_of
-from ..metadata.errors import ChildesAlignedError, InputError, UsageError
-from ..metadata.files import WORK, StrPath, locked, user_path
-from ..metadata.records import MAX_RECORDING_MS, LeftOut, Span, Timing, Transcript, Word
-from ..metadata.release import Release
-from ..metadata.sources import Source, absolute, find_sources
-from ..metadata.verbatim import spoken_words
-from .assembly import Destination, assemble
-from .bullets import own_bullets
-from .configs import Clip, ClipSettings
-from .pipeline import failure, fingerprint_of, is_silent, jobs_for_transcripts, media_of, sort_out
-from .recognisers.listening import Listener
-from .recognisers.registry import Model
-from .recognisers.store import StreamStore
-from .results import Result, result_of, with_columns
-from .transcription import pool_for
-from .words import comparable
+from childes_aligned.builder.audio.recording import Recording
+from childes_aligned.builder.hf.fetching import open_release
+from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.builder.parallel.pool import run_each
+from childes_aligned.builder.parallel.workers import Workers
+from childes_aligned.curation.align.bullets import own_bullets
+from childes_aligned.curation.clips.maker import (
+    failure,
+    fingerprint_of,
+    is_silent,
+    jobs_for_transcripts,
+    media_of,
+    sort_out,
+)
+from childes_aligned.curation.clips.merging import Clip, ClipSettings
+from childes_aligned.curation.recognisers.listening import Listener
+from childes_aligned.curation.recognisers.registry import Model
+from childes_aligned.curation.recognisers.spelling import comparable
+from childes_aligned.curation.recognisers.store import StreamStore
+from childes_aligned.curation.release.assembly import Destination, assemble
+from childes_aligned.curation.release.results import Result, result_of, with_columns
+from childes_aligned.curation.transcribe import pool_for
+from childes_aligned.metadata.errors import ChildesAlignedError, InputError, UsageError
+from childes_aligned.metadata.records import MAX_RECORDING_MS, LeftOut, Span, Timing, Transcript, Word
+from childes_aligned.metadata.release.reading import Release
+from childes_aligned.metadata.storage.files import WORK, StrPath, locked, user_path
+from childes_aligned.metadata.storage.sources import Source, absolute, find_sources
+from childes_aligned.metadata.transcripts.chat import read_chat, recording_id_of
+from childes_aligned.metadata.transcripts.chat_lines import spoken_words
 
 WINDOWS = ("utterance", "last-second", "word")
 _ACCENTS = re.compile("[\u0300-\u036f]")

@@ -4,7 +4,7 @@ import traceback
 import warnings
 from collections.abc import Sequence
 
-from .version import __version__
+from childes_aligned.metadata.version import __version__
 
 # Where a library's failures have no common base class, these are the ones that mean a mistake in the code.
 PROGRAMMING_ERRORS = (ArithmeticError, AssertionError, AttributeError, LookupError, NameError, TypeError)

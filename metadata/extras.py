@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from importlib.util import find_spec
 
-from .errors import ModelError
+from childes_aligned.metadata.errors import ModelError
 
 _TRANSFORMERS = ("torch", "transformers", "librosa")
 # Each extra of pyproject.toml, with the modules that show that it is installed.

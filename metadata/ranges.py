@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
-from .errors import UsageError
+from childes_aligned.metadata.errors import UsageError
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from childes_aligned import Release
 from childes_aligned.builder.audio.decoder import open_container
 from childes_aligned.curation.demo import SAMPLE
 from childes_aligned.curation.recognisers.ctm import ctm_text
-from childes_aligned.curation.words import line_words
+from childes_aligned.curation.recognisers.spelling import line_words
 from childes_aligned.metadata.records import Word
 
 ROOT = Path(__file__).parents[1]

@@ -9,7 +9,7 @@ import numpy as np
 from av.container import InputContainer
 from numpy.typing import NDArray
 
-from ...metadata.errors import MediaError, clock
+from childes_aligned.metadata.errors import MediaError, clock
 
 Floats = NDArray[np.float32]
 Samples = NDArray[np.int16]

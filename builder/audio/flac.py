@@ -4,9 +4,9 @@ import io
 
 import soundfile
 
-from ...metadata.interrupts import interrupts_deferred
-from ...metadata.records import SAMPLE_RATE
-from .decoder import Floats, Samples
+from childes_aligned.builder.audio.decoder import Floats, Samples
+from childes_aligned.metadata.interrupts import interrupts_deferred
+from childes_aligned.metadata.records import SAMPLE_RATE
 
 
 def encode(samples: Samples, rate: int = SAMPLE_RATE, container: str = "FLAC") -> bytes:

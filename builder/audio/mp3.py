@@ -13,10 +13,10 @@ import numpy as np
 from av.container import InputContainer
 from numpy.typing import NDArray
 
-from ...metadata.errors import MediaError
-from ...metadata.files import atomic, cache_folder, digest, file_state, write_text
-from ...metadata.version import __version__
-from .decoder import Decoder, Floats, Section, damaged
+from childes_aligned.builder.audio.decoder import Decoder, Floats, Section, damaged
+from childes_aligned.metadata.errors import MediaError
+from childes_aligned.metadata.storage.files import atomic, cache_folder, digest, file_state, write_text
+from childes_aligned.metadata.version import __version__
 
 _RESERVOIR_BYTES = 511  # how far back a frame's data can start
 _OVERLAP_PACKETS = 2  # the filter bank's memory

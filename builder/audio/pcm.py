@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from .decoder import Decoder, Floats, Section, damaged
+from childes_aligned.builder.audio.decoder import Decoder, Floats, Section, damaged
 
 _SHORT_DATA = re.compile(r"data : (\d+) \(should be")
 

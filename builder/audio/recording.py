@@ -11,12 +11,12 @@ import numpy as np
 import soundfile
 import soxr
 
-from ...metadata.errors import MediaError, clock
-from ...metadata.records import MAX_RECORDING_MS, SAMPLE_RATE, SAMPLES_PER_MS, Span
-from .decoder import Decoder, Floats, Samples, open_container
-from .mp3 import Mp3Decoder
-from .pcm import PcmDecoder
-from .sequential import SequentialDecoder
+from childes_aligned.builder.audio.decoder import Decoder, Floats, Samples, open_container
+from childes_aligned.builder.audio.mp3 import Mp3Decoder
+from childes_aligned.builder.audio.pcm import PcmDecoder
+from childes_aligned.builder.audio.sequential import SequentialDecoder
+from childes_aligned.metadata.errors import MediaError, clock
+from childes_aligned.metadata.records import MAX_RECORDING_MS, SAMPLE_RATE, SAMPLES_PER_MS, Span
 
 MAX_OVERRUN_MS = 600  # a padded clip may reach this far past the end, and is filled with silence there
 BLANK = "blank"  # the status of one clip that is digital silence, in a file that may be sound

@@ -8,23 +8,23 @@ from pathlib import Path
 
 import numpy as np
 
-from ...builder.audio.recording import Recording
-from ...builder.pool import run_each
-from ...metadata.errors import ChildesAlignedError
-from ...metadata.files import locked
-from ...metadata.records import Span, Timing, Transcript, Word
-from ...metadata.release import Release
-from ..assembly import Destination, assemble
-from ..beacon.alignment import best_spans
-from ..bullets import own_bullets
-from ..configs import ClipSettings
-from ..pipeline import ClipMaker, Decision, failure, sort_out
-from ..recognisers.listening import Listener
-from ..recognisers.registry import Model
-from ..recognisers.store import StreamStore
-from ..results import Result
-from ..tasks import Plan, Task
-from ..words import comparable_stream, context_of, line_words
+from childes_aligned.builder.audio.recording import Recording
+from childes_aligned.builder.parallel.pool import run_each
+from childes_aligned.curation.align.beacon.alignment import best_spans
+from childes_aligned.curation.align.bullets import own_bullets
+from childes_aligned.curation.clips.maker import ClipMaker, Decision, failure, sort_out
+from childes_aligned.curation.clips.merging import ClipSettings
+from childes_aligned.curation.recognisers.listening import Listener
+from childes_aligned.curation.recognisers.registry import Model
+from childes_aligned.curation.recognisers.spelling import comparable_stream, context_of, line_words
+from childes_aligned.curation.recognisers.store import StreamStore
+from childes_aligned.curation.release.assembly import Destination, assemble
+from childes_aligned.curation.release.results import Result
+from childes_aligned.curation.release.tasks import Plan, Task
+from childes_aligned.metadata.errors import ChildesAlignedError
+from childes_aligned.metadata.records import Span, Timing, Transcript, Word
+from childes_aligned.metadata.release.reading import Release
+from childes_aligned.metadata.storage.files import locked
 
 UNMERGED = ClipSettings(max_merged_ms=0, padding_ms=0, stop_at_others=False)
 _SENTENCE_PAUSE_MS, _FASA_MAX_WER = 500, 0.1

@@ -11,24 +11,24 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...builder.checking import Media, find_media, inspect_all, longest_first
-from ...builder.cluster import Workers
-from ...builder.media import MediaRoot
-from ...builder.opening import open_release
-from ...builder.pool import run_each
-from ...builder.selection import in_order, of_configs, spans_by_recording, with_usable_media
-from ...metadata.ages import age_band
-from ...metadata.errors import ChildesAlignedError, UsageError, warn
-from ...metadata.files import StrPath, cache_folder, digest, user_path, write_text
-from ...metadata.records import Span
-from ...metadata.release import Release
-from ...metadata.verbatim import spoken_words
-from ..asr_filter import count_errors
-from ..boundaries import Boundaries, Truth, child_lines, read_truth, score, spans_of
-from ..recognisers.listening import clip_texts
-from ..recognisers.registry import Model
-from ..transcription import pool_for
-from .metric import bounded_wer
+from childes_aligned.builder.clips.tables import in_order, of_configs, spans_by_recording, with_usable_media
+from childes_aligned.builder.hf.fetching import open_release
+from childes_aligned.builder.media.checking import Media, find_media, inspect_all, longest_first
+from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.builder.parallel.pool import run_each
+from childes_aligned.builder.parallel.workers import Workers
+from childes_aligned.curation.clips.asr_filter import count_errors
+from childes_aligned.curation.evaluation.boundaries import Boundaries, Truth, child_lines, read_truth, score, spans_of
+from childes_aligned.curation.evaluation.metric import bounded_wer
+from childes_aligned.curation.recognisers.listening import clip_texts
+from childes_aligned.curation.recognisers.registry import Model
+from childes_aligned.curation.transcribe import pool_for
+from childes_aligned.metadata.children.ages import age_band
+from childes_aligned.metadata.errors import ChildesAlignedError, UsageError, warn
+from childes_aligned.metadata.records import Span
+from childes_aligned.metadata.release.reading import Release
+from childes_aligned.metadata.storage.files import StrPath, cache_folder, digest, user_path, write_text
+from childes_aligned.metadata.transcripts.chat_lines import spoken_words
 
 GROUPINGS = ("age", "corpus", "length")
 

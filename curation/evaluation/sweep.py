@@ -5,25 +5,25 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from ...builder.audio.recording import Recording
-from ...metadata.errors import UsageError, listing, warn
-from ...metadata.files import StrPath, user_path
-from ...metadata.records import Span
-from ...metadata.release import Release
-from ...metadata.sources import absolute
-from ..beacon.settings import BeaconSettings
-from ..beacon.voting import placements_by_model, vote_all
-from ..boundaries import Boundaries, Key, child_lines, read_truth, score
-from ..curating import curate
-from ..methods import DEFAULT_MODELS, Settings
-from ..recognisers.listening import Listener
-from ..recognisers.registry import Model
-from ..recognisers.store import StreamStore, stored_models
-from ..summary import faults
-from ..tasks import plan_tasks
-from ..words import comparable_stream, context_of
-from .baselines import UNMERGED, Baseline
-from .comparing import text_table
+from childes_aligned.builder.audio.recording import Recording
+from childes_aligned.curation.align.beacon.settings import BeaconSettings
+from childes_aligned.curation.align.beacon.voting import placements_by_model, vote_all
+from childes_aligned.curation.curate import curate
+from childes_aligned.curation.evaluation.baselines import UNMERGED, Baseline
+from childes_aligned.curation.evaluation.boundaries import Boundaries, Key, child_lines, read_truth, score
+from childes_aligned.curation.evaluation.comparing import text_table
+from childes_aligned.curation.recognisers.listening import Listener
+from childes_aligned.curation.recognisers.registry import Model
+from childes_aligned.curation.recognisers.spelling import comparable_stream, context_of
+from childes_aligned.curation.recognisers.store import StreamStore, stored_models
+from childes_aligned.curation.release.curator import DEFAULT_MODELS, Settings
+from childes_aligned.curation.release.summary import faults
+from childes_aligned.curation.release.tasks import plan_tasks
+from childes_aligned.metadata.errors import UsageError, listing, warn
+from childes_aligned.metadata.records import Span
+from childes_aligned.metadata.release.reading import Release
+from childes_aligned.metadata.storage.files import StrPath, user_path
+from childes_aligned.metadata.storage.sources import absolute
 
 _MOST_MODELS = 6
 

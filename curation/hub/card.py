@@ -9,13 +9,13 @@ from urllib.parse import quote
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...builder.rows import public_columns
-from ...builder.selection import hours, of_configs
-from ...builder.shards import LICENCE, DataFiles, card_text, configs_header
-from ...metadata.ages import AGE_BANDS, age_band
-from ...metadata.records import SPLITS
-from ...metadata.release import Release
-from ..summary import dropped
+from childes_aligned.builder.clips.rows import public_columns
+from childes_aligned.builder.clips.tables import hours, of_configs
+from childes_aligned.builder.export.shards import LICENCE, DataFiles, card_text, configs_header
+from childes_aligned.curation.release.summary import dropped
+from childes_aligned.metadata.children.ages import AGE_BANDS, age_band
+from childes_aligned.metadata.records import SPLITS
+from childes_aligned.metadata.release.reading import Release
 
 _TEMPLATE = Path(__file__).parents[2] / "dataset_card.md"
 _GATE = (

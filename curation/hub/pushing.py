@@ -9,22 +9,22 @@ from pathlib import Path
 
 import pyarrow.compute as pc
 
-from ...builder.checking import find_media, inspect_all
-from ...builder.export import Export
-from ...builder.formats import FORMATS, Written, data_files
-from ...builder.media import MediaRoot
-from ...builder.opening import REPO_ID, open_release
-from ...builder.rows import batches
-from ...builder.selection import with_usable_media
-from ...builder.shards import CARD, SHARD_HOURS, all_files, plan_shards
-from ...metadata.errors import HubError, UsageError, listing, warn
-from ...metadata.files import WORK, StrPath, cache_folder, digest, file_digest, locked, write_text
-from ...metadata.records import SAMPLE_RATE
-from ...metadata.release import FILES, Release
-from .card import fill_card
-from .changes import Change, changes, split_moves
-from .contents import held_back, write_public_release
-from .repository import MANIFEST, Repository, State
+from childes_aligned.builder.clips.rows import batches
+from childes_aligned.builder.clips.tables import with_usable_media
+from childes_aligned.builder.export.formats.registry import FORMATS, Written, data_files
+from childes_aligned.builder.export.rebuilding import Export
+from childes_aligned.builder.export.shards import CARD, SHARD_HOURS, all_files, plan_shards
+from childes_aligned.builder.hf.fetching import REPO_ID, open_release
+from childes_aligned.builder.media.checking import find_media, inspect_all
+from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.curation.hub.card import fill_card
+from childes_aligned.curation.hub.contents import held_back, write_public_release
+from childes_aligned.curation.hub.repository import MANIFEST, Repository, State
+from childes_aligned.curation.release.changes import Change, changes, split_moves
+from childes_aligned.metadata.errors import HubError, UsageError, listing, warn
+from childes_aligned.metadata.records import SAMPLE_RATE
+from childes_aligned.metadata.release.reading import FILES, Release
+from childes_aligned.metadata.storage.files import WORK, StrPath, cache_folder, digest, file_digest, locked, write_text
 
 _TAG = re.compile(r"(?!main$|[0-9a-f]{40}$|.*\.\.)[A-Za-z0-9][\w.-]{0,99}", re.ASCII)
 

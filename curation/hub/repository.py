@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from huggingface_hub.errors import RepositoryNotFoundError
 
-from ...builder.opening import open_release
-from ...metadata.errors import PROGRAMMING_ERRORS, ChildesAlignedError, HubError
-from ...metadata.release import Release
+from childes_aligned.builder.hf.fetching import open_release
+from childes_aligned.metadata.errors import PROGRAMMING_ERRORS, ChildesAlignedError, HubError
+from childes_aligned.metadata.release.reading import Release
 
 MANIFEST = "published.json"  # which files are ours, so that no others are ever replaced or deleted
 

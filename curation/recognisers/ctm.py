@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...metadata.errors import InputError
-from ...metadata.records import Word
-from ...metadata.sources import Source
+from childes_aligned.metadata.errors import InputError
+from childes_aligned.metadata.records import Word
+from childes_aligned.metadata.storage.sources import Source
 
 MAX_CTM_BYTES = 256 << 20
 

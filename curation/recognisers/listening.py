@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
-from ...builder.audio.decoder import Floats
-from ...builder.audio.recording import Recording
-from ...metadata.errors import ModelError
-from ...metadata.files import digest, file_digest
-from ...metadata.records import Span, Word
-from .ctm import read_ctm
-from .letters import FRAME_MS, Letters, best_words, force_align, silence
-from .protocol import Guess, Recogniser
-from .registry import Model, load
-from .repair import placed, within, without_loops
-from .store import StreamStore, stored_letters
-from .windows import Window, windows
+from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.recording import Recording
+from childes_aligned.curation.recognisers.ctm import read_ctm
+from childes_aligned.curation.recognisers.emissions import FRAME_MS, Letters, best_words, force_align, silence
+from childes_aligned.curation.recognisers.protocol import Guess, Recogniser
+from childes_aligned.curation.recognisers.registry import Model, load
+from childes_aligned.curation.recognisers.repair import placed, within, without_loops
+from childes_aligned.curation.recognisers.store import StreamStore, stored_letters
+from childes_aligned.curation.recognisers.windows import Window, windows
+from childes_aligned.metadata.errors import ModelError
+from childes_aligned.metadata.records import Span, Word
+from childes_aligned.metadata.storage.files import digest, file_digest
 
 ALIGNER = Model.named("wav2vec2")
 

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...metadata.errors import ChildesAlignedError, ModelError, UsageError
-from ...metadata.extras import require_extras
-from ...metadata.files import digest, user_path
-from .protocol import Recogniser
+from childes_aligned.curation.recognisers.protocol import Recogniser
+from childes_aligned.metadata.errors import ChildesAlignedError, ModelError, UsageError
+from childes_aligned.metadata.extras import require_extras
+from childes_aligned.metadata.storage.files import digest, user_path
 
 # family: the module here that adapts it, and the extra that installs it
 FAMILIES = {
@@ -122,7 +122,7 @@ def load(model: Model) -> Recogniser:
 def _load(model: Model, revision: str | None) -> Recogniser | ChildesAlignedError:
     require([model])
     try:
-        module = importlib.import_module(f"{__package__}.{FAMILIES[family_of(model)][0]}")
+        module = importlib.import_module(f"{__package__}.models.{FAMILIES[family_of(model)][0]}")
         recogniser: Recogniser = module.load(model.source)
     except (OSError, ValueError, RuntimeError, ImportError) as error:
         return ModelError(f"The model {model.source} could not be loaded: {error}")

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from ...metadata.records import Span, Word
-from .letters import FRAME_MS
-from .protocol import Guess
-from .windows import Window, sounding
+from childes_aligned.curation.recognisers.emissions import FRAME_MS
+from childes_aligned.curation.recognisers.protocol import Guess
+from childes_aligned.curation.recognisers.windows import Window, sounding
+from childes_aligned.metadata.records import Span, Word
 
 MOST_REPEATS = 8  # children do say "no no no no no"
 _LONGEST_LOOP = 12  # words

@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from ...metadata.errors import InputError
-from ...metadata.files import atomic, digest, write_text
-from ...metadata.records import Word
-from .ctm import ctm_text
-from .letters import SYMBOLS, Letters
-from .registry import Model
+from childes_aligned.curation.recognisers.ctm import ctm_text
+from childes_aligned.curation.recognisers.emissions import SYMBOLS, Letters
+from childes_aligned.curation.recognisers.registry import Model
+from childes_aligned.metadata.errors import InputError
+from childes_aligned.metadata.records import Word
+from childes_aligned.metadata.storage.files import atomic, digest, write_text
 
 LETTERS_SUFFIX = ".letters.npz"
 

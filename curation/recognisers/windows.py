@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...builder.audio.decoder import Floats
-from ...builder.audio.recording import Recording
-from ...metadata.records import Span
-from .letters import FRAME_MS, FRAME_SAMPLES
+from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.recording import Recording
+from childes_aligned.curation.recognisers.emissions import FRAME_MS, FRAME_SAMPLES
+from childes_aligned.metadata.records import Span
 
 _PAUSE_FRAMES = 15
 _MARGIN_FRAMES = 25  # of quiet, left before and after a window's sound

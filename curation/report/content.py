@@ -10,18 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ...builder.audio import flac
-from ...builder.audio.recording import Recording, to_int16
-from ...builder.checking import Media
-from ...builder.media import MediaRoot
-from ...builder.selection import hours, of_configs
-from ...metadata.ages import AGE_BANDS, age_band
-from ...metadata.errors import UsageError
-from ...metadata.files import write_text
-from ...metadata.records import Span
-from ...metadata.release import Release
-from ..edits import EDITS_FORMAT, Edit, parse_edit, read_edits
-from ..summary import dropped
+from childes_aligned.builder.audio import flac
+from childes_aligned.builder.audio.recording import Recording, to_int16
+from childes_aligned.builder.clips.tables import hours, of_configs
+from childes_aligned.builder.media.checking import Media
+from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.curation.clips.edits import EDITS_FORMAT, Edit, parse_edit, read_edits
+from childes_aligned.curation.release.summary import dropped
+from childes_aligned.metadata.children.ages import AGE_BANDS, age_band
+from childes_aligned.metadata.errors import UsageError
+from childes_aligned.metadata.records import Span
+from childes_aligned.metadata.release.reading import Release
+from childes_aligned.metadata.storage.files import write_text
 
 PAGE_ROWS = 100
 _PEAKS, _PEAK_MS = 600, 120

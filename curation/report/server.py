@@ -7,13 +7,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
-from ...builder.media import MediaRoot
-from ...builder.opening import open_release
-from ...metadata.errors import ChildesAlignedError, DefectError, UsageError
-from ...metadata.files import StrPath, user_path
-from ...metadata.ranges import Range
-from ...metadata.records import Span
-from .content import Content
+from childes_aligned.builder.hf.fetching import open_release
+from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.curation.report.content import Content
+from childes_aligned.metadata.errors import ChildesAlignedError, DefectError, UsageError
+from childes_aligned.metadata.ranges import Range
+from childes_aligned.metadata.records import Span
+from childes_aligned.metadata.storage.files import StrPath, user_path
 
 _FILES = {
     "": ("page.html", "text/html"),

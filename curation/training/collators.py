@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...builder.audio.decoder import Floats
-from ...builder.parts import at_rate
-from ...metadata.errors import UsageError
-from ...metadata.extras import require_extras
-from ...metadata.records import SAMPLE_RATE
-from ..recognisers.registry import Model, family_of
+from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.clips.cutting import at_rate
+from childes_aligned.curation.recognisers.registry import Model, family_of
+from childes_aligned.metadata.errors import UsageError
+from childes_aligned.metadata.extras import require_extras
+from childes_aligned.metadata.records import SAMPLE_RATE
 
 if TYPE_CHECKING:
     import torch

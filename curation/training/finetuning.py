@@ -10,22 +10,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...builder.access import Clips, MediaClips
-from ...builder.checking import find_media, inspect_all
-from ...builder.info import describe
-from ...builder.loading import open_clips
-from ...builder.media import MediaRoot
-from ...builder.opening import open_release
-from ...builder.schedule import Schedule
-from ...builder.selection import Filters, hours, in_order, of_configs, table_digest, with_usable_media
-from ...builder.streaming import stream
-from ...metadata.errors import UsageError, warn
-from ...metadata.extras import require_extras
-from ...metadata.files import WORK, StrPath, locked, user_path, write_text
-from ...metadata.records import SAMPLE_RATE, SPLITS
-from ..recognisers.registry import Model, family_of
-from .scoring import TestSet, compare, listen, open_test_set
-from .settings import TrainingSettings
+from childes_aligned.builder.clips.random_access import Clips, MediaClips
+from childes_aligned.builder.clips.schedule import Schedule
+from childes_aligned.builder.clips.tables import Filters, hours, in_order, of_configs, table_digest, with_usable_media
+from childes_aligned.builder.hf.fetching import open_release
+from childes_aligned.builder.hf.info import describe
+from childes_aligned.builder.hf.loading import open_clips
+from childes_aligned.builder.hf.streaming import stream
+from childes_aligned.builder.media.checking import find_media, inspect_all
+from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.curation.recognisers.registry import Model, family_of
+from childes_aligned.curation.training.scoring import TestSet, compare, listen, open_test_set
+from childes_aligned.curation.training.settings import TrainingSettings
+from childes_aligned.metadata.errors import UsageError, warn
+from childes_aligned.metadata.extras import require_extras
+from childes_aligned.metadata.records import SAMPLE_RATE, SPLITS
+from childes_aligned.metadata.storage.files import WORK, StrPath, locked, user_path, write_text
 
 TRAINED_FAMILIES = ("whisper", "parakeet_tdt", "canary")
 UNSEEN = "unseen children"
@@ -53,7 +53,10 @@ def finetune(
     require_extras("Training", ["training"])
     if base.source is None or family_of(base) not in TRAINED_FAMILIES:
         raise UsageError(f"{model} is not a Whisper, Parakeet-TDT or Canary model in the transformers format.")
-    from .loop import make_accelerator, train  # these import torch
+    from childes_aligned.curation.training.loop import (
+        make_accelerator,
+        train,  # these import torch
+    )
 
     accelerator = make_accelerator()
     short = Filters(max_duration_ms=settings.max_clip_ms)

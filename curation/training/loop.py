@@ -13,11 +13,11 @@ from torchdata.stateful_dataloader import StatefulDataLoader
 from tqdm.auto import tqdm
 from transformers import AutoModelForSpeechSeq2Seq, AutoModelForTDT, AutoProcessor, get_linear_schedule_with_warmup
 
-from ...metadata.errors import ModelError
-from ..recognisers import machine
-from ..recognisers.registry import Model, family_of
-from .collators import Batch, collator_for
-from .settings import TrainingSettings
+from childes_aligned.curation.recognisers.models import machine
+from childes_aligned.curation.recognisers.registry import Model, family_of
+from childes_aligned.curation.training.collators import Batch, collator_for
+from childes_aligned.curation.training.settings import TrainingSettings
+from childes_aligned.metadata.errors import ModelError
 
 
 def make_accelerator() -> Accelerator:

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 import datasets
 import numpy as np
 
-from ...builder.audio.recording import Recording
-from ...builder.feature import ClipAudio
-from ...metadata.columns import read_rows
-from ...metadata.errors import InputError
-from ...metadata.files import user_path
-from ...metadata.records import SAMPLE_RATE, Span
-from ...metadata.sources import Source
-from ..asr_filter import Errors, count_errors
-from ..recognisers.listening import clip_texts
-from ..recognisers.registry import Model
+from childes_aligned.builder.audio.recording import Recording
+from childes_aligned.builder.hf.feature import ClipAudio
+from childes_aligned.curation.clips.asr_filter import Errors, count_errors
+from childes_aligned.curation.recognisers.listening import clip_texts
+from childes_aligned.curation.recognisers.registry import Model
+from childes_aligned.metadata.errors import InputError
+from childes_aligned.metadata.records import SAMPLE_RATE, Span
+from childes_aligned.metadata.storage.files import user_path
+from childes_aligned.metadata.storage.sources import Source
+from childes_aligned.metadata.tables.columns import read_rows
 
 _RESAMPLES = 2000
 _LEAST_SPEAKERS = 5

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...metadata.ranges import POSITIVE, SHARE, check_settings
+from childes_aligned.metadata.ranges import POSITIVE, SHARE, check_settings
 
 
 @dataclass(frozen=True)

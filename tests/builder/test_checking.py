@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from childes_aligned import check, import_release, open_clips
-from childes_aligned.builder.media import MediaRoot
-from childes_aligned.metadata.corpora import place_of
+from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.metadata.children.corpora import place_of
 from childes_aligned.metadata.errors import MediaError
 from tests.making import babble, encode, media_file, put
 

@@ -8,7 +8,7 @@ import pytest
 import soundfile
 
 from childes_aligned import ChildesAlignedWarning, import_release, load_dataset, rebuild, verify
-from childes_aligned.builder.parts import Part
+from childes_aligned.builder.clips.cutting import Part
 from childes_aligned.metadata.errors import UsageError
 from tests.making import babble, encode, media_file, put, run, tree
 

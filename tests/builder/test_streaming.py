@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from childes_aligned import ChildesAlignedWarning, load_dataset
-from childes_aligned.builder.schedule import Schedule
+from childes_aligned.builder.clips.schedule import Schedule
 from childes_aligned.metadata.errors import UsageError
 from tests.making import put, run
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 from childes_aligned import BeaconSettings, curate
-from childes_aligned.curation.anchors import find_anchors
-from childes_aligned.curation.beacon.alignment import (
+from childes_aligned.curation.align.anchors import find_anchors
+from childes_aligned.curation.align.beacon.alignment import (
     Placement,
     align,
     best_path,
@@ -17,8 +17,8 @@ from childes_aligned.curation.beacon.alignment import (
     match_cost,
     miss_cost,
 )
-from childes_aligned.curation.beacon.voting import agree, vote
-from childes_aligned.curation.boundaries import child_lines, read_truth, score, spans_of
+from childes_aligned.curation.align.beacon.voting import agree, vote
+from childes_aligned.curation.evaluation.boundaries import child_lines, read_truth, score, spans_of
 from childes_aligned.metadata.records import Span, Word
 
 PAPER = BeaconSettings()

@@ -5,10 +5,10 @@ import pytest
 from praatio import textgrid
 
 from childes_aligned import baselines, curate, evaluate, sweep
-from childes_aligned.curation.methods import Curator
-from childes_aligned.metadata.chat import read_chat
+from childes_aligned.curation.release.curator import Curator
 from childes_aligned.metadata.errors import UsageError
-from childes_aligned.metadata.sources import Source
+from childes_aligned.metadata.storage.sources import Source
+from childes_aligned.metadata.transcripts.chat import read_chat
 from tests.making import put, rough_streams, run, tree, true_lines
 
 BEN = "childes/Eng-NA/Synthetic/Ben/040600"

@@ -9,19 +9,19 @@ from hypothesis import strategies as st
 
 from childes_aligned import JointSettings, curate
 from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.curation.boundaries import child_lines, read_truth, score, spans_of
+from childes_aligned.curation.align.joint import decoder
+from childes_aligned.curation.align.joint.acoustics import measure
+from childes_aligned.curation.align.joint.bullets import BulletModel
+from childes_aligned.curation.align.joint.confidence import fitting
+from childes_aligned.curation.align.joint.script import Line
+from childes_aligned.curation.align.joint.search import Chain, Step, search
 from childes_aligned.curation.demo import SAMPLE
-from childes_aligned.curation.joint import decoder
-from childes_aligned.curation.joint.acoustics import measure
-from childes_aligned.curation.joint.bullets import BulletModel
-from childes_aligned.curation.joint.confidence import fitting
-from childes_aligned.curation.joint.script import Line
-from childes_aligned.curation.joint.search import Chain, Step, search
+from childes_aligned.curation.evaluation.boundaries import child_lines, read_truth, score, spans_of
 from childes_aligned.curation.recognisers.ctm import ctm_text
-from childes_aligned.curation.words import line_words
-from childes_aligned.metadata.chat import read_chat
+from childes_aligned.curation.recognisers.spelling import line_words
 from childes_aligned.metadata.records import Span, Word
-from childes_aligned.metadata.sources import Source
+from childes_aligned.metadata.storage.sources import Source
+from childes_aligned.metadata.transcripts.chat import read_chat
 from tests.making import chat, encode, put, rough_streams, true_lines
 
 

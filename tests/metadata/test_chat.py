@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from childes_aligned.metadata.chat import read_chat
 from childes_aligned.metadata.errors import InputError
-from childes_aligned.metadata.sources import Source, find_sources
-from childes_aligned.metadata.verbatim import spoken_words
+from childes_aligned.metadata.storage.sources import Source, find_sources
+from childes_aligned.metadata.transcripts.chat import read_chat
+from childes_aligned.metadata.transcripts.chat_lines import spoken_words
 from tests.making import chat, put
 
 CLEAN = chat(("MOT", "what's that ?", 0, 900), ("CHI", "a &-um doggie .", 1000, 2000), ("CHI", "0 ."))

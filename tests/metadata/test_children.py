@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from childes_aligned import ChildesAlignedWarning
-from childes_aligned.metadata.ages import AGE_BANDS, age_in_months
-from childes_aligned.metadata.corpora import known_corpus, place_of
-from childes_aligned.metadata.identity import child_of, identify
-from childes_aligned.metadata.splits import Member, assign_splits
+from childes_aligned.metadata.children.ages import AGE_BANDS, age_in_months
+from childes_aligned.metadata.children.corpora import known_corpus, place_of
+from childes_aligned.metadata.children.identity import child_of, identify
+from childes_aligned.metadata.children.splits import Member, assign_splits
 
 
 def children(*paths, overrides=None):

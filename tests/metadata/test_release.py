@@ -6,7 +6,7 @@ import pytest
 
 from childes_aligned import Release, import_release
 from childes_aligned.metadata.errors import ChildesAlignedError, ReleaseError, UsageError
-from childes_aligned.metadata.files import locked
+from childes_aligned.metadata.storage.files import locked
 from tests.making import put, tree
 
 

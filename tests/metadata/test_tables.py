@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from childes_aligned import TableOptions
 from childes_aligned.metadata.errors import InputError
-from childes_aligned.metadata.sources import Source
-from childes_aligned.metadata.tables import read_timestamps
+from childes_aligned.metadata.storage.sources import Source
+from childes_aligned.metadata.tables.timestamps import read_timestamps
 from tests.making import put
 
 WANTED = [("Brown/Adam/020304", (1500, 3250), "no, Mommy"), ("Brown/Adam/020304", (61000, 62125), "mhm")]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import datasets
 import evaluate
 
-from childes_aligned.curation.asr_filter import count_errors
+from childes_aligned.curation.clips.asr_filter import count_errors
 from childes_aligned.curation.evaluation.metric import bounded_wer
 
 

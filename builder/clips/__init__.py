@@ -1,0 +1,1 @@
+"""From rows of a release to clips: choosing, ordering and cutting them."""

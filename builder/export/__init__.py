@@ -1,0 +1,1 @@
+"""Writing clips into a folder, as `rebuild` does."""

@@ -1,0 +1,1 @@
+"""The formats that `rebuild` writes, with one module for each."""

@@ -1,0 +1,1 @@
+"""The Hugging Face side: `load_dataset`, its cache and its stream."""

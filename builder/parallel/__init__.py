@@ -1,0 +1,1 @@
+"""Sharing the recordings out among processes, a Ray cluster or a job array."""

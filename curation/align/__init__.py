@@ -1,0 +1,1 @@
+"""Aligners, which give each line of a transcript its times."""

@@ -1,0 +1,1 @@
+"""From timed lines to the clips of each config."""

@@ -1,0 +1,72 @@
+"""Writing the new times back: into copies of the transcripts, and as Praat TextGrids."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from praatio import textgrid
+
+from childes_aligned.curation.release.results import Result
+from childes_aligned.curation.release.tasks import Task
+from childes_aligned.metadata.records import Span
+from childes_aligned.metadata.storage.files import atomic, locked, write_text
+from childes_aligned.metadata.storage.owned_files import OwnedFiles
+from childes_aligned.metadata.storage.sources import Source
+from childes_aligned.metadata.transcripts.chat import BULLET, MAIN_TIER, MAX_TRANSCRIPT_BYTES
+
+_MEDIA = re.compile(r"(?<![^\r\n])(@Media:[^\r\n,]*,[ \t]*\w+)([^\r\n]*)", re.IGNORECASE)
+_AFTER_IDS = re.compile(
+    r"(?<![^\r\n])@(?:ID|Participants):[^\r\n]*(?:(?:\r\n?|\n)[ \t][^\r\n]*)*(\r\n?|\n)", re.IGNORECASE
+)
+_OLD_BULLET = re.compile(rf"[ \t]?{BULLET.pattern}")
+_EMPTY_CONTINUATION = re.compile(r"(?>\r\n?|\n)[ \t]*(?=[\r\n]|\Z)")
+
+
+def write_corrected(folder: Path, recordings: Iterable[tuple[Task, Result]]) -> None:
+    pairs = list(recordings)
+    with locked(folder, "lock-corrected"):
+        names = [f"{task.recording_id}{suffix}" for task, _ in pairs for suffix in (".cha", ".TextGrid")]
+        OwnedFiles(folder, "corrected").claim(names)
+        for task, result in pairs:
+            rows = result.utterances.select(["speaker", "text", "start_ms", "end_ms"]).to_pylist()
+            spans = [None if row["start_ms"] is None else Span(row["start_ms"], row["end_ms"]) for row in rows]
+            if isinstance(task.source, Source):
+                text = task.source.read_text(MAX_TRANSCRIPT_BYTES, "utf-8")  # a BOM stays
+                write_text(folder / f"{task.recording_id}.cha", with_bullets(text, spans, task.media))
+            lines = sorted((span, row["speaker"], row["text"]) for span, row in zip(spans, rows, strict=True) if span)
+            _write_textgrid(folder / f"{task.recording_id}.TextGrid", lines, result.duration_ms or 0)
+
+
+def with_bullets(text: str, spans: Sequence[Span | None], media: Path) -> str:
+    """Every byte stays but the main tier's bullets and the @Media status. An unresolved line has no bullet."""
+    remaining = iter(spans)
+
+    def line(match: re.Match[str]) -> str:
+        span, tier = next(remaining), match[0]
+        body = tier.rstrip(" \t")
+        if "\x15" in body:
+            body = _EMPTY_CONTINUATION.sub("", _OLD_BULLET.sub("", body))
+        return body + (f" \x15{span.start_ms}_{span.end_ms}\x15" if span else "") + tier[len(tier.rstrip(" \t")) :]
+
+    text = MAIN_TIER.sub(line, text)
+    status = "" if any(spans) else ", unlinked"
+    text, found = _MEDIA.subn(lambda match: match[1] + status, text)
+    if not found and (headers := list(_AFTER_IDS.finditer(text))):
+        kind, last = "video" if media.suffix.lower() in (".mp4", ".mov") else "audio", headers[-1]
+        text = f"{text[: last.end()]}@Media:\t{media.stem}, {kind}{status}{last[1]}{text[last.end() :]}"
+    return text
+
+
+def _write_textgrid(path: Path, lines: Sequence[tuple[Span, str, str]], duration_ms: int) -> None:
+    """A tier for each speaker. Intervals in a tier cannot overlap, so a speaker who does gets a second one."""
+    tiers: dict[str, list[tuple[float, float, str]]] = {}
+    for (start, end), speaker, text in lines:
+        while speaker in tiers and tiers[speaker][-1][1] > start / 1000:
+            speaker += "+"
+        tiers.setdefault(speaker, []).append((start / 1000, end / 1000, text))
+    end_s = max([duration_ms, *(span.end_ms for span, _, _ in lines)]) / 1000
+    grid = textgrid.Textgrid(0, end_s)
+    for name, intervals in (tiers or {"CHI": []}).items():
+        grid.addTier(textgrid.IntervalTier(name, intervals, 0, end_s))
+    with atomic(path) as temporary:
+        grid.save(str(temporary), "long_textgrid", includeBlankSpaces=True)

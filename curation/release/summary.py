@@ -1,0 +1,76 @@
+"""The closing summary of a release: what was kept, and what was dropped at each step."""
+
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from childes_aligned.builder.clips.tables import hours, of_configs
+from childes_aligned.metadata.errors import listing
+from childes_aligned.metadata.records import SPLITS
+from childes_aligned.metadata.release.reading import Release
+from childes_aligned.metadata.release.schema import MANUAL_EDIT
+
+_OUR_FAULTS = ("defect", "failed")
+_UNITS = {"bad": "rows", "clip": "clips", MANUAL_EDIT: "clips", "edit": "edits"}  # by a reason's first word
+
+
+def summary(release: Release) -> str:
+    lines = [f"Release {release.info.get('version')} in {release.folder}: {len(release.recordings):,} recordings"]
+    statuses = pc.value_counts(release.column("utterances", "status")).to_pylist()
+    if statuses:
+        lines.append("Utterances: " + ", ".join(f"{s['counts']:,} {s['values']}" for s in sorted(statuses, key=str)))
+    for config in release.configs:
+        clips = of_configs(release.clips, [config])
+        lines.append(f"{config}: {_size(clips)}")
+        lines += [f"  {s:<11} {_size(rows)}" for s in SPLITS if len(rows := clips.filter(pc.field("split") == s))]
+    if release.configs and "label" in release.clips.column_names:
+        labels = sorted(
+            pc.value_counts(release.clips["label"]).to_pylist(), key=lambda row: (-row["counts"], row["values"])
+        )
+        lines.append("Labels: " + ", ".join(f"{row['counts']:,} {row['values'] or '(none)'}" for row in labels[:20]))
+    if not release.configs:
+        lines.append("No clips.")
+    if steps := dropped(release):
+        lines.append("Left out (each is a row of left_out.parquet):")
+        for step in steps:
+            lost = f" ({duration(step['ms'] / 3_600_000)})" if step["ms"] else ""
+            lines.append(f"  {step['count']:>7,} {step['unit']}{lost}{step['where']}: {step['reason']}")
+    return "\n".join(lines)
+
+
+def dropped(release: Release) -> list[dict[str, Any]]:
+    table = release.left_out.append_column("lines", pc.is_valid(release.left_out["utterance_index"]))
+    groups = table.group_by(["config", "lines", "reason"]).aggregate([([], "count_all"), ("duration_ms", "sum")])
+    steps = [
+        {
+            "reason": row["reason"],
+            "count": row["count_all"],
+            "unit": "child lines" if row["lines"] else _UNITS.get(row["reason"].split()[0], "recordings"),
+            "where": f" from {row['config']}" if row["config"] else "",
+            "ms": row["duration_ms_sum"],
+        }
+        for row in groups.to_pylist()
+    ]
+    return sorted(steps, key=lambda step: (step["where"], step["unit"] != "recordings", -step["count"], step["reason"]))
+
+
+def faults(release: Release) -> str:
+    """What went wrong, as against what a rule left out. Empty if nothing did."""
+    rows = release.left_out.filter(pc.field("fault")).to_pylist()
+    in_input = [f"{r['recording_id']}: {r['reason']}: {r['detail']}" for r in rows if r["reason"] not in _OUR_FAULTS]
+    in_the_run = [f"{r['recording_id']}: {r['detail']}" for r in rows if r["reason"] in _OUR_FAULTS]
+    sections = []
+    if in_input:
+        sections.append(f"{len(in_input)} fault(s) in the input:{listing(in_input, 20)}")
+    if in_the_run:
+        sections.append(f"The work failed on {len(in_the_run)} recording(s):{listing(in_the_run, 5)}")
+    return "\n".join(sections)
+
+
+def duration(in_hours: float) -> str:
+    return f"{in_hours:,.2f} h" if in_hours >= 0.1 else f"{in_hours * 3600:.0f} s"
+
+
+def _size(clips: pa.Table) -> str:
+    return f"{len(clips):,} clips, {duration(hours(clips))}, {pc.count_distinct(clips['child_id']).as_py():,} children"

@@ -1,0 +1,1 @@
+"""Who the children are: corpora, identity, ages and splits."""

@@ -1,0 +1,1 @@
+"""The release format: a folder of times and text, never audio."""

@@ -1,0 +1,188 @@
+"""Opening, validating and writing a release: a folder of times and text, never audio."""
+
+import json
+import shutil
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from childes_aligned.metadata.children.corpora import is_safe_id
+from childes_aligned.metadata.errors import ReleaseError, UsageError
+from childes_aligned.metadata.records import MAX_RECORDING_MS, SPLITS, Place
+from childes_aligned.metadata.release.schema import CONFIG_NAME, FORMAT, FORMAT_VERSION, SCHEMAS
+from childes_aligned.metadata.storage.files import WORK, StrPath, user_path
+
+INFO = "release.json"
+FILES = (*(f"{name}.parquet" for name in SCHEMAS), INFO)
+_STAGED, _COMMITTED = "staged", "committed"
+
+
+class Release:
+    """A release on disk. Each table is read and validated when it is first used."""
+
+    def __init__(self, folder: StrPath) -> None:
+        self.folder = user_path(folder)
+        path = self.path_of(INFO)
+        if not path.is_file():
+            raise ReleaseError(f"{self.folder} is not a release: it has no {INFO}. Make one with import or curate.")
+        try:
+            self.info: dict[str, Any] = json.loads(path.read_text(encoding="utf-8-sig"))
+        except (ValueError, RecursionError) as error:
+            raise ReleaseError(f"{path}: not JSON: {error}") from error
+        if not isinstance(self.info, dict) or self.info.get("format") != FORMAT:
+            raise ReleaseError(f"{path} does not describe a {FORMAT} release.")
+        if self.info.get("format_version") != FORMAT_VERSION:
+            raise ReleaseError(
+                f"{path} has format version {self.info.get('format_version')!r}, and this package reads version "
+                f"{FORMAT_VERSION}. Upgrade childes-aligned."
+            )
+
+    def __repr__(self) -> str:
+        return f"Release({str(self.folder)!r})"
+
+    @property
+    def version(self) -> str:
+        return str(self.info.get("version"))
+
+    def path_of(self, name: str) -> Path:
+        """A write that was killed while it moved its files into place is read as if it had finished."""
+        committed = self.folder / WORK / _COMMITTED / name
+        return committed if committed.exists() else self.folder / name
+
+    @cached_property
+    def recordings(self) -> pa.Table:
+        table = self.read("recordings")
+        for column in ("recording_id", "corpus", "path"):
+            unsafe = [name for name in table[column].to_pylist() if not is_safe_id(name)]
+            self._refuse("recordings", unsafe, f"has a {column} that is not a plain relative path")
+        self._refuse("recordings", _repeated(table, ["recording_id"]), "lists a recording twice")
+        return table
+
+    @cached_property
+    def places(self) -> dict[str, Place]:
+        return {row["recording_id"]: Place(**row) for row in self.recordings.select(Place._fields).to_pylist()}
+
+    @cached_property
+    def clips(self) -> pa.Table:
+        table = self.read("clips")
+        start, end = pc.field("start_ms"), pc.field("end_ms")
+        for wrong, problem in (
+            ((start < 0) | (end <= start) | (end > MAX_RECORDING_MS), "has impossible times"),
+            (~pc.field("split").isin(SPLITS), f"has a split other than {', '.join(SPLITS)}"),
+            (
+                ~pc.field("recording_id").isin(self.recordings["recording_id"].combine_chunks()),
+                "has a clip of an unlisted recording",
+            ),
+        ):
+            self._refuse("clips", table.filter(wrong)["clip_id"][:3].to_pylist(), problem)
+        configs = pc.unique(table["config"]).to_pylist()
+        self._refuse("clips", [name for name in configs if not CONFIG_NAME.fullmatch(name)], "has a bad config name")
+        for column in ("child_id", "recording_id"):
+            pairs = table.group_by([column, "split"]).aggregate([])
+            self._refuse("clips", _repeated(pairs, [column]), f"puts one {column} in two splits")
+        self._refuse("clips", _repeated(table, ["clip_id", "config"]), "lists a clip twice")
+        return table
+
+    @cached_property
+    def utterances(self) -> pa.Table:
+        return self.read("utterances")
+
+    @cached_property
+    def children(self) -> pa.Table:
+        table = self.read("children")
+        self._refuse("children", sorted(set(table["split"].to_pylist()) - set(SPLITS)), "has an unknown split")
+        return table
+
+    @cached_property
+    def left_out(self) -> pa.Table:
+        return self.read("left_out")
+
+    @property
+    def configs(self) -> list[str]:
+        return sorted(pc.unique(self.clips["config"]).to_pylist(), key=lambda name: (name != "general", name))
+
+    def read(self, name: str, where: pc.Expression | None = None) -> pa.Table:
+        """A table, or some of its rows, in the documented types. Columns beyond those are kept."""
+        path = self.path_of(f"{name}.parquet")
+        try:
+            table = pq.ParquetFile(path).read() if where is None else pq.read_table(path, filters=where)
+            for field in SCHEMAS[name]:
+                if field.name not in table.column_names:
+                    raise ReleaseError(f"{path} has no column {field.name!r}.")
+                column = table[field.name].cast(field.type)
+                if column.null_count and not field.nullable:
+                    raise ReleaseError(f"{path} has an empty {field.name!r}.")
+                table = table.set_column(table.column_names.index(field.name), field.name, column)
+            table.validate(full=True)
+        except (OSError, ValueError, pa.ArrowException) as error:
+            raise ReleaseError(f"{path} cannot be read: {error}. Fetch or make the release again.") from error
+        return table.replace_schema_metadata(None)
+
+    def column(self, table: str, name: str) -> pa.ChunkedArray:
+        """One column, without the memory that the whole table takes."""
+        return pq.ParquetFile(self.path_of(f"{table}.parquet"), read_dictionary=[name]).read([name])[name]
+
+    def _refuse(self, name: str, offenders: list[str], problem: str) -> None:
+        if offenders:
+            raise ReleaseError(f"{self.folder / name}.parquet {problem}: {str(offenders[:3])[:400]}")
+
+
+def _repeated(table: pa.Table, columns: list[str]) -> list[str]:
+    counts = table.group_by(columns).aggregate([([], "count_all")])
+    return list(counts.filter(pc.field("count_all") > 1)[columns[0]][:3].to_pylist())
+
+
+def check_writable(folder: Path) -> None:
+    """Refuse a folder in which a release would replace files that are not a release's."""
+    if taken := [name for name in FILES if (folder / name).exists()]:
+        try:
+            Release(folder)
+        except ReleaseError:
+            raise UsageError(
+                f"{folder / taken[0]} exists and is not part of a release. Choose another folder."
+            ) from None
+
+
+def write_release(folder: Path, info: Mapping[str, Any], tables: Mapping[str, Iterable[pa.Table]]) -> Release:
+    """Replace the release in a locked folder in one step. Each table is given in pieces."""
+    check_writable(folder)
+    staged, committed = folder / WORK / _STAGED, folder / WORK / _COMMITTED
+    _move_into_place(committed, folder)
+    shutil.rmtree(staged, ignore_errors=True)
+    staged.mkdir(parents=True)
+    for name in SCHEMAS:
+        _write_table(staged / f"{name}.parquet", tables[name], SCHEMAS[name])
+    header = {"format": FORMAT, "format_version": FORMAT_VERSION, **info}
+    (staged / INFO).write_text(json.dumps(header, indent=2) + "\n", encoding="utf-8")
+    _ = Release(staged).clips  # never replace a good release with one that does not open
+    staged.rename(committed)
+    _move_into_place(committed, folder)
+    return Release(folder)
+
+
+def _write_table(path: Path, pieces: Iterable[pa.Table], schema: pa.Schema) -> None:
+    pending = []
+    rows = 0
+    writer = None
+    for piece in pieces:
+        pending.append(piece)
+        rows += len(piece)
+        if rows >= 100_000:
+            writer = writer or pq.ParquetWriter(path, piece.schema, compression="zstd")
+            writer.write_table(pa.concat_tables(pending).combine_chunks())
+            pending, rows = [], 0
+    with writer or pq.ParquetWriter(path, pending[0].schema if pending else schema, compression="zstd") as writer:
+        if pending:
+            writer.write_table(pa.concat_tables(pending).combine_chunks())
+
+
+def _move_into_place(committed: Path, folder: Path) -> None:
+    if committed.exists():
+        for file in sorted(committed.iterdir()):
+            file.replace(folder / file.name)
+        committed.rmdir()

@@ -1,0 +1,121 @@
+"""Input files, whether they lie in a folder, in a zip or alone."""
+
+import functools
+import os
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from childes_aligned.metadata.errors import InputError, UsageError
+from childes_aligned.metadata.storage.files import StrPath, file_state, user_path
+
+MAX_ZIP_BYTES = 16 << 30
+MAX_ZIP_RATIO = 200  # transcripts and tables shrink about tenfold
+SKIPPED_FOLDERS = frozenset({"0phon", "0docs", "0extra", "__macosx"})
+
+
+class Source(NamedTuple):
+    """One input file. `name` is its path below the root that the user gave."""
+
+    name: str
+    path: Path
+    size: int
+    member: str | None = None
+
+    @classmethod
+    def of(cls, path: Path, name: str | None = None) -> "Source":
+        return cls(name or path.name, path, path.stat().st_size if path.exists() else 0)
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.member}" if self.member else str(self.path)
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    @property
+    def folders(self) -> tuple[str, ...]:
+        """Every folder above the file. A zip counts as a folder of its name."""
+        above = absolute(self.path)
+        return (*above.with_suffix("").parts[1:], *self.name.split("/")[:-1]) if self.member else above.parts[1:-1]
+
+    def read_bytes(self, limit: int) -> bytes:
+        if self.size > limit:
+            raise InputError(f"{self}: {self.size >> 20} MiB is over the limit of {limit >> 20} MiB. Split the file.")
+        try:
+            if self.member is None:
+                return self.path.read_bytes()
+            with _archive(self.path, file_state(self.path), os.getpid()).open(self.member) as file:
+                return file.read(self.size + 1)
+        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+            raise InputError(f"{self}: cannot be read: {error}") from error
+
+    def read_text(self, limit: int, encoding: str = "utf-8-sig") -> str:
+        try:
+            return self.read_bytes(limit).decode(encoding)
+        except UnicodeDecodeError as error:
+            raise InputError(f"{self}: not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
+
+
+def absolute(path: StrPath) -> Path:
+    """Without following links: the folder names that the user sees are the ones that count."""
+    return Path(os.path.abspath(user_path(path)))  # noqa: PTH100
+
+
+def walk(root: Path, suffixes: Collection[str]) -> Iterator[Path]:
+    """The files below a folder, through links, but not round their loops."""
+    pending: list[tuple[Path, frozenset[str]]] = [(root, frozenset())]
+    while pending:
+        folder, above = pending.pop()
+        if (real := os.path.realpath(folder)) in above:
+            continue
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if _skipped(entry.name):
+                    continue
+                if not entry.is_dir():
+                    if entry.name[entry.name.rfind(".") :].lower() in suffixes:
+                        yield folder / entry.name
+                elif os.access(entry, os.R_OK | os.X_OK):
+                    pending.append((folder / entry.name, above | {real}))
+
+
+def find_sources(root: Path, suffixes: Collection[str]) -> list[Source]:
+    """The files with these suffixes in a folder or a zip, or the one file named."""
+    if not root.exists():
+        raise UsageError(f"{root} does not exist.")
+    if root.is_dir():
+        files = walk(root, suffixes)
+        return sorted(Source.of(f, f.relative_to(root).as_posix()) for f in files)
+    if root.suffix.lower() == ".zip":
+        return sorted(source for source in _members(root) if source.suffix in suffixes)
+    return [Source.of(root)] if root.suffix.lower() in suffixes else []
+
+
+def _members(path: Path) -> Iterator[Source]:
+    try:
+        members = _archive(path, file_state(path), os.getpid()).infolist()
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise InputError(f"{path}: not a readable zip ({error}). Log in to TalkBank and download it again.") from error
+    total = sum(member.file_size for member in members)
+    if total > min(MAX_ZIP_BYTES, max(64 << 20, MAX_ZIP_RATIO * path.stat().st_size)):
+        raise InputError(
+            f"{path}: expands to {total >> 20} MiB, over the limit of {MAX_ZIP_BYTES >> 30} GiB or "
+            f"{MAX_ZIP_RATIO} times its size. If you trust it, unpack it and give the folder."
+        )
+    for member in members:
+        name = member.filename.replace("\\", "/").removeprefix("./")
+        if not member.is_dir() and not any(_skipped(part) for part in name.split("/") if part != ".."):
+            yield Source(name, path, member.file_size, member.filename)
+
+
+def _skipped(name: str) -> bool:
+    return name.startswith(".") or name.lower() in SKIPPED_FOLDERS
+
+
+@functools.lru_cache(maxsize=2)
+def _archive(path: Path, state: str, pid: int) -> zipfile.ZipFile:
+    """Kept open: reading the directory again for each of thousands of members takes quadratic time."""
+    return zipfile.ZipFile(path)

@@ -1,0 +1,1 @@
+"""Reading transcripts, with one module for each format."""
