@@ -8,9 +8,11 @@ import soundfile
 
 from benchmarks.voices import RATE, say
 from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.curation.clips.maker import ClipMaker, Decision
-from childes_aligned.curation.clips.merging import ClipSettings
-from childes_aligned.curation.release.assembly import Destination, assemble
+from childes_aligned.curation.align.protocol import Decision
+from childes_aligned.curation.clips.maker import ClipMaker
+from childes_aligned.curation.clips.settings import ClipSettings
+from childes_aligned.curation.release.assembly import assemble
+from childes_aligned.curation.release.destination import Destination
 from childes_aligned.metadata.records import Span, Timing
 from childes_aligned.metadata.storage.files import WORK
 from childes_aligned.metadata.storage.sources import find_sources

@@ -15,12 +15,12 @@ import torch
 import transformers
 
 from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.curation.clips.asr_filter import count_errors
 from childes_aligned.curation.recognisers.listening import ALIGNER, Listener
 from childes_aligned.curation.recognisers.registry import Model, load
 from childes_aligned.curation.recognisers.spelling import context_of
 from childes_aligned.curation.recognisers.store import StreamStore
 from childes_aligned.curation.recognisers.windows import windows
+from childes_aligned.curation.recognisers.word_errors import count_errors
 from childes_aligned.curation.release.tasks import plan_tasks
 
 

@@ -8,22 +8,28 @@ from typing import Any
 from childes_aligned.builder.media.finding import are_small
 from childes_aligned.builder.parallel.pool import run_each
 from childes_aligned.builder.parallel.workers import Workers
+from childes_aligned.curation.align.settings import Settings
 from childes_aligned.curation.clips.edits import read_edits
-from childes_aligned.curation.clips.maker import CONFIGS, failure, sort_out
+from childes_aligned.curation.clips.maker import CONFIGS
+from childes_aligned.curation.recognisers.capacity import pool_for, unstored
 from childes_aligned.curation.recognisers.registry import Model, models_named
 from childes_aligned.curation.recognisers.store import StreamStore, provenance, stored_models
-from childes_aligned.curation.release.assembly import Destination, assemble
+from childes_aligned.curation.release.assembly import assemble
 from childes_aligned.curation.release.corrected import write_corrected
-from childes_aligned.curation.release.curator import DEFAULT_MODELS, Curator, Settings, default_clips
-from childes_aligned.curation.release.results import Result, load_result
+from childes_aligned.curation.release.curator import DEFAULT_MODELS, Curator, default_clips
+from childes_aligned.curation.release.destination import Destination
+from childes_aligned.curation.release.faults import failure
+from childes_aligned.curation.release.results import Result
+from childes_aligned.curation.release.runner import sort_out
+from childes_aligned.curation.release.saved_results import load_result
 from childes_aligned.curation.release.tasks import Task, plan_tasks
-from childes_aligned.curation.transcribe import pool_for, unstored
 from childes_aligned.metadata.errors import ChildesAlignedError, UsageError, listing, warn
 from childes_aligned.metadata.records import LeftOut
 from childes_aligned.metadata.release.reading import Release
-from childes_aligned.metadata.storage.files import WORK, StrPath, digest, locked, user_path
-from childes_aligned.metadata.storage.sources import absolute
-from childes_aligned.metadata.tables.timestamps import TableOptions
+from childes_aligned.metadata.storage.digests import digest
+from childes_aligned.metadata.storage.files import WORK, locked
+from childes_aligned.metadata.storage.paths import StrPath, absolute, user_path
+from childes_aligned.metadata.tables.cells import TableOptions
 
 _OURS = "made-by-curate"
 

@@ -4,13 +4,14 @@ from itertools import islice
 from pathlib import Path
 
 from childes_aligned.builder.audio import flac
-from childes_aligned.builder.audio.recording import to_int16
+from childes_aligned.builder.audio.arrays import to_int16
 from childes_aligned.builder.export.rebuilding import rebuild
 from childes_aligned.builder.hf.loading import load_dataset
 from childes_aligned.curation.release.summary import summary
 from childes_aligned.metadata.release.reading import Release
-from childes_aligned.metadata.storage.files import StrPath, atomic, locked, user_path
+from childes_aligned.metadata.storage.files import atomic, locked
 from childes_aligned.metadata.storage.owned_files import OwnedFiles
+from childes_aligned.metadata.storage.paths import StrPath, user_path
 
 SAMPLE = Path(__file__).parents[1] / "metadata" / "sample"
 SMALL_MODELS = ("openai/whisper-tiny", "wav2vec2")

@@ -11,19 +11,17 @@ from childes_aligned.builder.media import fingerprint
 from childes_aligned.builder.media.finding import MediaRoot
 from childes_aligned.builder.parallel.pool import run_each
 from childes_aligned.curation.align.bullets import PAST_THE_END, own_bullets
+from childes_aligned.curation.align.protocol import Decision
+from childes_aligned.curation.clips.clip import Clip
 from childes_aligned.curation.clips.edits import Edits, apply_edits, read_edits
-from childes_aligned.curation.clips.maker import (
-    ClipMaker,
-    Decision,
-    failure,
-    jobs_for_transcripts,
-    media_of,
-    not_english,
-    sort_out,
-)
-from childes_aligned.curation.clips.merging import Clip, ClipSettings
-from childes_aligned.curation.release.assembly import Destination, assemble
+from childes_aligned.curation.clips.maker import ClipMaker
+from childes_aligned.curation.clips.settings import ClipSettings
+from childes_aligned.curation.release.assembly import assemble
+from childes_aligned.curation.release.destination import Destination
+from childes_aligned.curation.release.faults import failure
 from childes_aligned.curation.release.results import Result, clips_table, left_out_table, pack
+from childes_aligned.curation.release.runner import sort_out
+from childes_aligned.curation.release.tasks import jobs_for_transcripts, media_of, not_english
 from childes_aligned.metadata.errors import (
     ChildesAlignedError,
     DefectError,
@@ -36,9 +34,12 @@ from childes_aligned.metadata.errors import (
 from childes_aligned.metadata.records import LeftOut, Place
 from childes_aligned.metadata.release.reading import Release
 from childes_aligned.metadata.release.schema import SCHEMAS
-from childes_aligned.metadata.storage.files import StrPath, digest, locked, user_path
+from childes_aligned.metadata.storage.digests import digest
+from childes_aligned.metadata.storage.files import locked
+from childes_aligned.metadata.storage.paths import StrPath, user_path
 from childes_aligned.metadata.storage.sources import Source
-from childes_aligned.metadata.tables.timestamps import TableOptions, TimedRow, read_timestamps, transcripts_or_tables
+from childes_aligned.metadata.tables.cells import TableOptions
+from childes_aligned.metadata.tables.timestamps import TimedRow, read_timestamps, transcripts_or_tables
 from childes_aligned.metadata.transcripts.chat import read_chat, recording_id_of
 
 

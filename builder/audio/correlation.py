@@ -4,7 +4,7 @@ import numpy as np
 import soxr
 from scipy import fft
 
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.metadata.records import SAMPLE_RATE
 
 RATE = 8000  # what the poorest copy of a clip still has

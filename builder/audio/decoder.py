@@ -5,14 +5,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import av
-import numpy as np
 from av.container import InputContainer
-from numpy.typing import NDArray
 
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.metadata.errors import MediaError, clock
-
-Floats = NDArray[np.float32]
-Samples = NDArray[np.int16]
 
 # PyAV 18 refuses a file whose tags are not UTF-8 unless it is told otherwise. PyAV 19 has no such argument or refusal.
 _ACCEPT_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}

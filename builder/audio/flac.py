@@ -4,7 +4,7 @@ import io
 
 import soundfile
 
-from childes_aligned.builder.audio.decoder import Floats, Samples
+from childes_aligned.builder.audio.arrays import Floats, Samples
 from childes_aligned.metadata.interrupts import interrupts_deferred
 from childes_aligned.metadata.records import SAMPLE_RATE
 

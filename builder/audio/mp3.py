@@ -13,9 +13,12 @@ import numpy as np
 from av.container import InputContainer
 from numpy.typing import NDArray
 
-from childes_aligned.builder.audio.decoder import Decoder, Floats, Section, damaged
+from childes_aligned.builder.audio.arrays import Floats
+from childes_aligned.builder.audio.decoder import Decoder, Section, damaged
 from childes_aligned.metadata.errors import MediaError
-from childes_aligned.metadata.storage.files import atomic, cache_folder, digest, file_state, write_text
+from childes_aligned.metadata.storage.digests import digest, file_state
+from childes_aligned.metadata.storage.files import atomic, write_text
+from childes_aligned.metadata.storage.paths import cache_folder
 from childes_aligned.metadata.version import __version__
 
 _RESERVOIR_BYTES = 511  # how far back a frame's data can start

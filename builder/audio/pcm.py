@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from childes_aligned.builder.audio.decoder import Decoder, Floats, Section, damaged
+from childes_aligned.builder.audio.arrays import Floats
+from childes_aligned.builder.audio.decoder import Decoder, Section, damaged
 
 _SHORT_DATA = re.compile(r"data : (\d+) \(should be")
 

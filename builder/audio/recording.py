@@ -11,7 +11,8 @@ import numpy as np
 import soundfile
 import soxr
 
-from childes_aligned.builder.audio.decoder import Decoder, Floats, Samples, open_container
+from childes_aligned.builder.audio.arrays import Floats, Samples, to_int16
+from childes_aligned.builder.audio.decoder import Decoder, open_container
 from childes_aligned.builder.audio.mp3 import Mp3Decoder
 from childes_aligned.builder.audio.pcm import PcmDecoder
 from childes_aligned.builder.audio.sequential import SequentialDecoder
@@ -104,14 +105,6 @@ def blank(path: Path | None, span: Span) -> MediaError:
         "That stretch may have been erased for privacy.",
         BLANK,
     )
-
-
-def to_int16(samples: Floats) -> Samples:
-    return np.asarray(np.clip(np.rint(samples * np.float32(32768)), -32768, 32767), np.int16)
-
-
-def to_floats(samples: Samples) -> Floats:
-    return np.asarray(samples / np.float32(32768), np.float32)
 
 
 def _mono(channels: Floats) -> Floats:

@@ -9,7 +9,8 @@ import numpy as np
 from av.container import InputContainer
 from av.stream import Discard
 
-from childes_aligned.builder.audio.decoder import Decoder, Floats, Section, damaged, open_container
+from childes_aligned.builder.audio.arrays import Floats
+from childes_aligned.builder.audio.decoder import Decoder, Section, damaged, open_container
 from childes_aligned.metadata.errors import MediaError, clock
 
 _Frames = Iterator[tuple[int, av.AudioFrame]]

@@ -8,18 +8,17 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
-import soxr
 from numpy.typing import NDArray
 
 from childes_aligned.builder.audio import flac
-from childes_aligned.builder.audio.decoder import Floats
-from childes_aligned.builder.audio.recording import BLANK, Recording, blank, to_floats, to_int16
+from childes_aligned.builder.audio.arrays import Floats, at_rate, check_rate, to_floats, to_int16
+from childes_aligned.builder.audio.recording import BLANK, Recording, blank
 from childes_aligned.builder.media.checking import Media, jobs_for, longest_first
 from childes_aligned.builder.parallel.pool import Jobs, run_each
 from childes_aligned.metadata.errors import MediaError
-from childes_aligned.metadata.ranges import Range
 from childes_aligned.metadata.records import SAMPLE_RATE, Span
-from childes_aligned.metadata.storage.files import atomic, digest
+from childes_aligned.metadata.storage.digests import digest
+from childes_aligned.metadata.storage.files import atomic
 
 
 class BlankClip(NamedTuple):
@@ -30,19 +29,8 @@ class BlankClip(NamedTuple):
     detail: str
 
 
-def check_rate(rate: int) -> None:
-    Range(1000, 192_000).check("The sampling rate", rate, whole=True)
-
-
 def cut(recording: Recording, span: Span, rate: int) -> Floats:
     return at_rate(to_floats(recording.clip(span)), SAMPLE_RATE, rate)
-
-
-def at_rate(samples: Floats, rate: int, new_rate: int) -> Floats:
-    """Resample a clip and round it to 16 bits again, so that it is the same whether it is stored or not."""
-    if rate == new_rate:
-        return samples
-    return to_floats(to_int16(soxr.resample(samples, rate, new_rate, "VHQ")))
 
 
 @dataclass(frozen=True)

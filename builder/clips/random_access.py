@@ -15,16 +15,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from childes_aligned.builder.audio import flac
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats, at_rate, check_rate
 from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.builder.clips.cutting import Part, at_rate, check_rate, cut
+from childes_aligned.builder.clips.cutting import Part, cut
 from childes_aligned.builder.clips.rows import clip_name, public_columns
 from childes_aligned.builder.clips.tables import spans_by_recording
 from childes_aligned.builder.media.checking import Media, inspect
 from childes_aligned.metadata.errors import ReleaseError, UsageError
 from childes_aligned.metadata.ranges import NOT_NEGATIVE
 from childes_aligned.metadata.records import SAMPLE_RATE, Span
-from childes_aligned.metadata.storage.files import cache_folder
+from childes_aligned.metadata.storage.paths import cache_folder
 
 CLIP_CACHE_GB = 10.0
 _OPEN_RECORDINGS = 64

@@ -1,41 +1,30 @@
 """`rebuild`: a release and the user's media become a folder of clips."""
 
-import json
-import shutil
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from childes_aligned.builder.clips.cutting import BlankClip, Part, check_rate, plan_parts, write_parts
-from childes_aligned.builder.clips.rows import with_audio
-from childes_aligned.builder.clips.tables import (
-    Filters,
-    hours,
-    mention_manual_edits,
-    of_configs,
-    require_work_done,
-    spans_by_recording,
-    table_digest,
-    with_usable_media,
-    without_blank_clips,
-)
-from childes_aligned.builder.export.formats.registry import FORMATS, Format, Output, Written
-from childes_aligned.builder.export.shards import SHARD_HOURS, Shard, plan_shards
+from childes_aligned.builder.audio.arrays import check_rate
+from childes_aligned.builder.clips.cutting import plan_parts, write_parts
+from childes_aligned.builder.clips.filters import Filters
+from childes_aligned.builder.clips.tables import hours, of_configs, spans_by_recording, table_digest
+from childes_aligned.builder.clips.unusable import mention_manual_edits, require_work_done, with_usable_media
+from childes_aligned.builder.export.formats.registry import FORMATS, Output
+from childes_aligned.builder.export.shards import SHARD_HOURS
+from childes_aligned.builder.export.staging import Export
 from childes_aligned.builder.hf.fetching import open_release
 from childes_aligned.builder.media.checking import Media, find_media, inspect_all, longest_first
 from childes_aligned.builder.media.finding import MediaRoot
-from childes_aligned.builder.parallel.pool import Jobs
 from childes_aligned.builder.parallel.workers import Workers
 from childes_aligned.metadata.errors import MediaError, UsageError, listing
 from childes_aligned.metadata.records import SAMPLE_RATE
 from childes_aligned.metadata.release.reading import Release
-from childes_aligned.metadata.storage.files import WORK, StrPath, digest, locked, write_text
-from childes_aligned.metadata.storage.owned_files import OwnedFiles
-from childes_aligned.metadata.storage.sources import absolute
+from childes_aligned.metadata.storage.digests import digest
+from childes_aligned.metadata.storage.files import WORK, locked
+from childes_aligned.metadata.storage.paths import StrPath, absolute
 
 
 @dataclass(frozen=True)
@@ -48,21 +37,6 @@ class Rebuilt:
         configs = {name: of_configs(self.clips, [name]) for name in pc.unique(self.clips["config"]).to_pylist()}
         sizes = ", ".join(f"{len(clips):,} {name} clips ({hours(clips):.2f} h)" for name, clips in configs.items())
         return f"Wrote {sizes} to {self.folder}"
-
-
-def check(
-    release: StrPath | Release,
-    media_root: StrPath,
-    *,
-    decode: bool = False,
-    jobs: int | None = None,
-    revision: str | None = None,
-    token: str | None = None,
-) -> list[Media]:
-    """The state of each recording's media. With `decode`, every clip is also cut, and thrown away."""
-    opened = open_release(release, revision, token)
-    media = find_media(opened, opened.clips, MediaRoot(media_root))
-    return inspect_all(media, jobs, spans_by_recording(opened.clips) if decode else None)
 
 
 def rebuild(
@@ -118,82 +92,3 @@ def rebuild(
         written, media = export.cut(clips, media, skip_missing, workers.pool())
         export.publish(written, export.format.listing(written, about))
     return Rebuilt(folder, pa.concat_tables(shard.clips for shard, _ in written), [m for m in media if not m.usable])
-
-
-class Export:
-    """Shards are built out of sight, each remembered by a key of all that went into it, and then shown together."""
-
-    def __init__(self, folder: Path, format: str, rate: int, shard_hours: float) -> None:
-        self.folder, self.format_name, self.rate, self.shard_hours = folder, format, rate, shard_hours
-        self.format: Format = FORMATS[format]
-        self.owned = OwnedFiles(folder)
-        self.parts, self._staged, self._done = (folder / WORK / name for name in ("parts", "staged-shards", "done"))
-
-    def cut(
-        self, clips: pa.Table, media: Sequence[Media], skip_missing: bool | None, jobs: Jobs
-    ) -> tuple[Written, list[Media]]:
-        known = {item.recording_id: item for item in media}
-        parts = plan_parts(media, spans_by_recording(clips), self.rate, self.format.container)
-        dropped: set[BlankClip] = set()
-        while True:  # whatever cutting shows to be unusable is left out, and the shards are planned again
-            shards = {self._key(shard, known): shard for shard in plan_shards(clips, self.shard_hours)}
-            for record in self._done.glob("*"):
-                if record.name not in shards:
-                    record.unlink()
-            pending = {key: shard for key, shard in shards.items() if self._files(key) is None}
-            uses = Counter(name for shard in pending.values() for name in _recordings(shard))
-            report = write_parts((part for name, part in parts.items() if name in uses), self.parts, jobs)
-            blank = [clip for clip in report.blank if clip not in dropped]
-            if not blank and all(item.usable for item in report.media):
-                break
-            known |= {item.recording_id: item for item in report.media}
-            clips = without_blank_clips(with_usable_media(clips, report.media, skip_missing), blank, skip_missing)
-            dropped.update(blank)
-        self._staged.mkdir(parents=True, exist_ok=True)
-        for key, shard in pending.items():
-            self._write(key, shard, parts)
-            uses.subtract(_recordings(shard))
-            for name in _recordings(shard):
-                if not uses[name]:
-                    (self.parts / parts[name].name).unlink(missing_ok=True)
-        return [(shard, self._files(key) or []) for key, shard in shards.items()], list(known.values())
-
-    def publish(self, written: Written, index: Mapping[str, bytes]) -> None:
-        """The index goes first: until the last file that it lists is there, the folder fails to load."""
-        data = [name for _, names in written for name in names]
-        self.owned.claim([*index, *data])
-        for name, content in index.items():
-            (self._staged / name).parent.mkdir(parents=True, exist_ok=True)
-            (self._staged / name).write_bytes(content)
-        for name in (*index, *data):
-            if (self._staged / name).exists():
-                (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (self._staged / name).replace(self.folder / name)
-        self.owned.keep_only([*index, *data])
-        for folder in (self.parts, self._staged):
-            shutil.rmtree(folder, ignore_errors=True)
-
-    def _key(self, shard: Shard, media: Mapping[str, Media]) -> str:
-        states = [media[name].state for name in _recordings(shard)]
-        return digest(self.format_name, self.rate, table_digest(shard.clips), states)
-
-    def _write(self, key: str, shard: Shard, parts: Mapping[str, Part]) -> None:
-        names = self.format.write(shard, with_audio(shard.clips, parts, self.parts), self._staged)
-        write_text(self._done / key, json.dumps({name: (self._staged / name).stat().st_size for name in names}))
-
-    def _files(self, key: str) -> list[str] | None:
-        """The files of a shard that has been written, and is still whole."""
-        try:
-            sizes = json.loads((self._done / key).read_text(encoding="utf-8"))
-            for name, size in sizes.items():
-                if (
-                    self._staged / name if (self._staged / name).exists() else self.folder / name
-                ).stat().st_size != size:
-                    return None
-        except FileNotFoundError:
-            return None
-        return list(sizes)
-
-
-def _recordings(shard: Shard) -> list[str]:
-    return list(pc.unique(shard.clips["recording_id"]).to_pylist())

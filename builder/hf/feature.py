@@ -10,9 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from childes_aligned.builder.audio import flac
-from childes_aligned.builder.audio.decoder import Floats
-from childes_aligned.builder.audio.recording import to_int16
-from childes_aligned.builder.clips.cutting import at_rate
+from childes_aligned.builder.audio.arrays import Floats, at_rate, to_int16
 
 _CLIP_FILE = re.compile(r"_\d+_\d+\.(flac|wav)$")
 

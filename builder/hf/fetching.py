@@ -6,7 +6,7 @@ from pathlib import Path
 
 from childes_aligned.metadata.errors import ReleaseError
 from childes_aligned.metadata.release.reading import FILES, Release
-from childes_aligned.metadata.storage.files import StrPath, user_path
+from childes_aligned.metadata.storage.paths import StrPath, user_path
 
 REPO_ID = re.compile(r"\w[\w.-]*/[\w.-]+")
 

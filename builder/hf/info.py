@@ -6,7 +6,7 @@ import datasets
 import pyarrow as pa
 
 from childes_aligned.builder.clips.rows import audio_schema
-from childes_aligned.builder.export.shards import LICENCE
+from childes_aligned.builder.export.card_header import LICENCE
 from childes_aligned.builder.hf.feature import ClipAudio
 
 _DESCRIPTION = (

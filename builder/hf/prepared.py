@@ -12,16 +12,13 @@ import pyarrow as pa
 
 from childes_aligned.builder.clips.cutting import BlankClip, CutReport, Part, plan_parts, write_parts
 from childes_aligned.builder.clips.rows import with_audio
-from childes_aligned.builder.clips.tables import (
-    spans_by_recording,
-    table_digest,
-    with_usable_media,
-    without_blank_clips,
-)
+from childes_aligned.builder.clips.tables import spans_by_recording, table_digest
+from childes_aligned.builder.clips.unusable import with_usable_media, without_blank_clips
 from childes_aligned.builder.hf.dataset_builder import ChildesAligned
 from childes_aligned.builder.media.checking import Media
 from childes_aligned.metadata.records import Span
-from childes_aligned.metadata.storage.files import digest, write_text
+from childes_aligned.metadata.storage.digests import digest
+from childes_aligned.metadata.storage.files import write_text
 
 
 def prepare(

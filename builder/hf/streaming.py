@@ -16,10 +16,10 @@ import pyarrow.compute as pc
 from childes_aligned.builder.audio.recording import BLANK
 from childes_aligned.builder.clips.random_access import Clips, Example
 from childes_aligned.builder.clips.schedule import Indices, Schedule
-from childes_aligned.builder.clips.tables import SKIP_ADVICE
+from childes_aligned.builder.clips.unusable import SKIP_ADVICE
 from childes_aligned.builder.hf.internals import ExamplesIterable
 from childes_aligned.metadata.errors import MediaError, UsageError, warn
-from childes_aligned.metadata.storage.files import digest
+from childes_aligned.metadata.storage.digests import digest
 
 
 def stream(

@@ -15,7 +15,9 @@ from childes_aligned.builder.parallel.pool import Jobs, run_each
 from childes_aligned.metadata.errors import ChildesAlignedError, DefectError, MediaError, clock
 from childes_aligned.metadata.records import Span
 from childes_aligned.metadata.release.reading import Release
-from childes_aligned.metadata.storage.files import cache_folder, digest, file_state, write_text
+from childes_aligned.metadata.storage.digests import digest, file_state
+from childes_aligned.metadata.storage.files import write_text
+from childes_aligned.metadata.storage.paths import cache_folder
 from childes_aligned.metadata.version import __version__
 
 LENGTH_TOLERANCE_MS = 300  # encoders pad both ends

@@ -10,8 +10,8 @@ from childes_aligned.builder.audio.recording import refuse_stub
 from childes_aligned.metadata.children.corpora import FILLER_FOLDERS, is_collection, known_corpus
 from childes_aligned.metadata.errors import MediaError, UsageError
 from childes_aligned.metadata.records import Place
-from childes_aligned.metadata.storage.files import StrPath
-from childes_aligned.metadata.storage.sources import absolute, walk
+from childes_aligned.metadata.storage.paths import StrPath, absolute
+from childes_aligned.metadata.storage.sources import walk
 
 MEDIA_SUFFIXES = (".wav", ".flac", ".mp3", ".mp4", ".m4a", ".mov")  # in order of preference
 _BANKS = {"childes": "childes", "phon": "phon", "phonbank": "phon"}

@@ -21,7 +21,7 @@ from childes_aligned.metadata.children.corpora import place_of
 from childes_aligned.metadata.errors import MediaError, ReleaseError
 from childes_aligned.metadata.ranges import NOT_NEGATIVE, POSITIVE
 from childes_aligned.metadata.records import Span
-from childes_aligned.metadata.storage.files import StrPath
+from childes_aligned.metadata.storage.paths import StrPath
 
 _REACH_MS = 10_000
 _SAME_SOUND = 0.8

@@ -12,7 +12,7 @@ from typing import TypeVar
 import loky
 from tqdm.auto import tqdm
 
-from childes_aligned.builder.parallel.workers import RayCluster
+from childes_aligned.builder.parallel.ray_cluster import RayCluster
 from childes_aligned.metadata.errors import ChildesAlignedError, DefectError
 from childes_aligned.metadata.interrupts import interrupts_ignored
 from childes_aligned.metadata.ranges import POSITIVE

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from childes_aligned.curation.clips.maker import Decision
+from childes_aligned.curation.align.protocol import Decision
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.records import MAX_RECORDING_MS, LeftOut, Span, Timing, Transcript
 from childes_aligned.metadata.storage.sources import Source

@@ -1,50 +1,15 @@
-"""From timed utterances to the clips of the `general` and `asr` configs."""
+"""Merging and padding timed lines into the clips of the `general` config."""
 
-import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
 
-from childes_aligned.metadata.ranges import Range, check_settings
+from childes_aligned.curation.clips.clip import Clip
+from childes_aligned.curation.clips.settings import ClipSettings
 from childes_aligned.metadata.records import MAX_RECORDING_MS, LeftOut, Span, Timing, Transcript
-from childes_aligned.metadata.transcripts.chat_lines import is_vocal, language_of, marks_overlap, spoken_words
+from childes_aligned.metadata.transcripts.chat_lines import is_vocal, language_of, marks_overlap
 
 _MIN_OVERLAP_MS = 100
-
-
-@dataclass(frozen=True)
-class ClipSettings:
-    merge_gap_ms: int = 1000
-    padding_ms: int = 500
-    max_merged_ms: int = 30_000  # what Whisper takes
-    stop_at_others: bool = True  # neither padding nor merging takes in another utterance
-    silence_dbfs: float = -60.0
-
-    def __post_init__(self) -> None:
-        check_settings("clips", self, {"silence_dbfs": Range(-math.inf, 0), "padding_ms": Range(0, 60_000)})
-
-
-PAPER_CLIPS = ClipSettings(max_merged_ms=MAX_RECORDING_MS, stop_at_others=False)
-
-
-class Clip(NamedTuple):
-    config: str
-    span: Span
-    speech: Span  # without the padding
-    text: str
-    speaker: str
-    utterance_indices: tuple[int, ...]
-    confidence: float | None = None
-    overlap: bool | None = None
-
-    def left_out(self, recording_id: str, reason: str, detail: str = "") -> list[LeftOut]:
-        """A row for each utterance. The first carries the clip's duration."""
-        return [
-            LeftOut(recording_id, reason, detail, False, self.config, index, 0 if n else self.span.duration_ms)
-            for n, index in enumerate(self.utterance_indices)
-        ]
 
 
 def general_clips(
@@ -80,19 +45,6 @@ def general_clips(
             overlap = marks_overlap(text) or others.reach_into(span, _MIN_OVERLAP_MS)
             clips.append(Clip("general", span, speech, text, speaker, indices, min(confidences, default=None), overlap))
     return sorted(clips), left_out
-
-
-def asr_clips(transcript: Transcript, general: Iterable[Clip]) -> tuple[list[Clip], list[LeftOut]]:
-    """The same clips with verbatim text, less those that have no full label."""
-    clips, left_out = [], []
-    for clip in general:
-        words = [word for i in clip.utterance_indices for word in spoken_words(transcript.utterances[i].text)]
-        clip = clip._replace(config="asr", text=" ".join(words))
-        if words and "xxx" not in words:
-            clips.append(clip)
-        else:
-            left_out += clip.left_out(transcript.place.recording_id, "unintelligible" if words else "no words")
-    return clips, left_out
 
 
 def _merge(spans: dict[int, Span], others: "_Neighbours", settings: ClipSettings) -> list[tuple[tuple[int, ...], Span]]:

@@ -1,64 +1,36 @@
 """The paper's other sources of times, each as a release to set beside the user's."""
 
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from pathlib import Path
-
-import numpy as np
 
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.builder.parallel.pool import run_each
-from childes_aligned.curation.align.beacon.alignment import best_spans
 from childes_aligned.curation.align.bullets import own_bullets
-from childes_aligned.curation.clips.maker import ClipMaker, Decision, failure, sort_out
-from childes_aligned.curation.clips.merging import ClipSettings
+from childes_aligned.curation.align.fasa import fasa
+from childes_aligned.curation.align.protocol import Decision
+from childes_aligned.curation.align.settings import Settings
+from childes_aligned.curation.clips.maker import ClipMaker
+from childes_aligned.curation.clips.settings import ClipSettings
+from childes_aligned.curation.curate import curate
+from childes_aligned.curation.evaluation.stored_streams import open_streams
 from childes_aligned.curation.recognisers.listening import Listener
 from childes_aligned.curation.recognisers.registry import Model
-from childes_aligned.curation.recognisers.spelling import comparable_stream, context_of, line_words
+from childes_aligned.curation.recognisers.spelling import comparable_stream, context_of
 from childes_aligned.curation.recognisers.store import StreamStore
-from childes_aligned.curation.release.assembly import Destination, assemble
+from childes_aligned.curation.release.assembly import assemble
+from childes_aligned.curation.release.curator import DEFAULT_MODELS
+from childes_aligned.curation.release.destination import Destination
+from childes_aligned.curation.release.faults import failure
 from childes_aligned.curation.release.results import Result
-from childes_aligned.curation.release.tasks import Plan, Task
-from childes_aligned.metadata.errors import ChildesAlignedError
-from childes_aligned.metadata.records import Span, Timing, Transcript, Word
+from childes_aligned.curation.release.runner import sort_out
+from childes_aligned.curation.release.summary import faults
+from childes_aligned.curation.release.tasks import Plan, Task, plan_tasks
+from childes_aligned.metadata.errors import ChildesAlignedError, warn
 from childes_aligned.metadata.release.reading import Release
 from childes_aligned.metadata.storage.files import locked
+from childes_aligned.metadata.storage.paths import StrPath, user_path
 
 UNMERGED = ClipSettings(max_merged_ms=0, padding_ms=0, stop_at_others=False)
-_SENTENCE_PAUSE_MS, _FASA_MAX_WER = 500, 0.1
-
-
-def fasa(transcript: Transcript, stream: Sequence[Word]) -> list[Timing]:
-    """Each recognised sentence against its best window of the transcript, kept below a WER of 0.1.
-
-    A stream has no speakers, so only the lines that lie wholly in a kept window get its words' times.
-    """
-    lines = [[word for word in line_words(line.text) if word != "xxx"] for line in transcript.utterances]
-    edges, codes = [0, *accumulate(map(len, lines))], dict[str, int]()
-    said = np.array([codes.setdefault(word, len(codes)) for line in lines for word in line], np.int64)
-    timings = [Timing(None, "unresolved", "no recognised sentence matches")] * len(lines)
-    position = 0
-    for sentence in _sentences(stream):
-        errors, starts = best_spans(np.array([codes.get(word.text, -1) for word in sentence], np.int64), said)
-        if errors.min() < _FASA_MAX_WER * len(sentence):
-            ties = np.flatnonzero(errors == errors.min())
-            position = end = int(ties[np.argmin(abs(starts[ties] - position))])
-            start = int(starts[end])
-            for index in range(max(0, bisect_right(edges, start) - 1), bisect_right(edges, end) - 1):
-                if lines[index] and edges[index] >= start:
-                    first, last = (min(at - start, len(sentence) - 1) for at in (edges[index], edges[index + 1] - 1))
-                    timings[index] = Timing(Span(sentence[first].start_ms, sentence[last].end_ms), "recovered")
-    return timings
-
-
-def _sentences(stream: Sequence[Word]) -> Iterator[Sequence[Word]]:
-    first = 0
-    for n in range(1, len(stream) + 1):
-        if n == len(stream) or stream[n].start_ms - stream[n - 1].end_ms >= _SENTENCE_PAUSE_MS:
-            yield stream[first:n]
-            first = n
 
 
 @dataclass(frozen=True)
@@ -90,3 +62,44 @@ class Baseline:
                 heard = Listener(task.recording_id, task.media, self.store).stream(self.model, recording.duration_ms)
                 timings = fasa(transcript, comparable_stream(heard, context_of(transcript)))
             return ClipMaker(("general",), UNMERGED).result(transcript, Decision(timings), recording)
+
+
+def baselines(
+    transcripts: StrPath,
+    media_root: StrPath,
+    streams: StrPath,
+    out: StrPath,
+    *,
+    batchalign: StrPath | None = None,
+    jobs: int | None = None,
+) -> dict[str, Release]:
+    """The rows of the paper's Table II and the joint decoder, as releases below `out`, ready for `evaluate`.
+
+    `batchalign` is a folder of the same transcripts as batchalign has timed them.
+    """
+    store, names = open_streams(streams, user_path(out))
+    first = Model.named("parakeet" if "parakeet" in names else names[0])
+    simple = {
+        "own bullets": ("bullets", transcripts),
+        "batchalign": ("batchalign", batchalign),
+        "FASA-style": ("fasa", transcripts),
+    }
+    releases = {
+        label: Baseline(name, first, store).release(plan_tasks(source, media_root, None), user_path(out) / name, jobs)
+        for label, (name, source) in simple.items()
+        if source is not None
+    }
+    ours = [name for name in DEFAULT_MODELS["joint"] if name in names]
+    for label, folder, method, models, settings in (
+        ("BEACON", "beacon", "beacon", names, Settings(clips=UNMERGED)),
+        ("BEACON with merging", "beacon-merged", "beacon", names, None),
+        ("joint", "joint", "joint", ours if len(ours) > 1 else names, None),
+    ):
+        options = {"method": method, "models": models, "streams": streams, "configs": ["general"], "settings": settings}
+        release = curate(transcripts, media_root, user_path(out) / folder, **options, jobs=jobs)  # type: ignore[arg-type]
+        assert release is not None
+        releases[label] = release
+    for label, release in releases.items():
+        if problems := faults(release):
+            warn(f"{label}: {problems}")
+    return releases

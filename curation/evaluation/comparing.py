@@ -1,33 +1,27 @@
 """`evaluate`: releases side by side, overall and by age, corpus and utterance length."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from childes_aligned.builder.clips.tables import in_order, of_configs, spans_by_recording, with_usable_media
+from childes_aligned.builder.clips.tables import in_order, of_configs
 from childes_aligned.builder.hf.fetching import open_release
-from childes_aligned.builder.media.checking import Media, find_media, inspect_all, longest_first
 from childes_aligned.builder.media.finding import MediaRoot
-from childes_aligned.builder.parallel.pool import run_each
-from childes_aligned.builder.parallel.workers import Workers
-from childes_aligned.curation.clips.asr_filter import count_errors
 from childes_aligned.curation.evaluation.boundaries import Boundaries, Truth, child_lines, read_truth, score, spans_of
+from childes_aligned.curation.evaluation.judging import judged
 from childes_aligned.curation.evaluation.metric import bounded_wer
-from childes_aligned.curation.recognisers.listening import clip_texts
+from childes_aligned.curation.evaluation.text_table import text_table
 from childes_aligned.curation.recognisers.registry import Model
-from childes_aligned.curation.transcribe import pool_for
+from childes_aligned.curation.recognisers.word_errors import count_errors
 from childes_aligned.metadata.children.ages import age_band
-from childes_aligned.metadata.errors import ChildesAlignedError, UsageError, warn
+from childes_aligned.metadata.errors import UsageError, warn
 from childes_aligned.metadata.records import Span
 from childes_aligned.metadata.release.reading import Release
-from childes_aligned.metadata.storage.files import StrPath, cache_folder, digest, user_path, write_text
+from childes_aligned.metadata.storage.paths import StrPath, user_path
 from childes_aligned.metadata.transcripts.chat_lines import spoken_words
 
 GROUPINGS = ("age", "corpus", "length")
@@ -76,14 +70,6 @@ class Evaluation:
         return "\n".join(lines).strip()
 
 
-def text_table(header: Sequence[str], cells: Sequence[Sequence[str]]) -> str:
-    """Without the columns that are empty."""
-    widths = {
-        n: max(len(row[n]) for row in (header, *cells)) for n in range(len(header)) if any(row[n] for row in cells)
-    }
-    return "\n".join("  ".join(row[n].ljust(width) for n, width in widths.items()).rstrip() for row in (header, *cells))
-
-
 def evaluate(
     releases: Sequence[StrPath] | Mapping[str, StrPath | Release],
     *,
@@ -113,7 +99,7 @@ def evaluate(
         clips = in_order(of_configs(release.clips, [config])) if release.configs else release.clips
         heard: dict[tuple[str, Span], str] = {}
         if model and media_root and len(clips):
-            clips, heard = _judged(release, clips, MediaRoot(media_root), model, skip_missing, jobs)
+            clips, heard = judged(release, clips, MediaRoot(media_root), model, skip_missing, jobs)
         rows += _rows(name, release, clips, heard, lines, ages)
     return Evaluation(rows, model.source if model else None)
 
@@ -159,36 +145,6 @@ def _rows(
 def _keys(band: str, corpus: str, words: int) -> list[tuple[str, str]]:
     length = "1 word" if words < 2 else "2 to 3" if words < 4 else "4 to 7" if words < 8 else "8 or more"
     return [("all", ""), *zip(GROUPINGS, (band, corpus, length), strict=True)]
-
-
-def _judged(
-    release: Release, clips: pa.Table, root: MediaRoot, model: Model, skip_missing: bool, jobs: int | None
-) -> tuple[pa.Table, dict[tuple[str, Span], str]]:
-    media = inspect_all(find_media(release, clips, root), jobs)
-    clips = with_usable_media(clips, media, skip_missing)
-    spans = spans_by_recording(clips)
-    work = [(item, spans[item.recording_id]) for item in longest_first(media) if item.usable]
-    heard: dict[tuple[str, Span], str] = {}
-    for (item, own), texts in run_each(
-        partial(_hear, model), work, jobs=pool_for(Workers(jobs), [model]), label="Judging"
-    ):
-        if isinstance(texts, ChildesAlignedError):
-            raise texts
-        heard |= {(item.recording_id, span): text for span, text in zip(own, texts, strict=True)}
-    return clips, heard
-
-
-def _hear(model: Model, job: tuple[Media, list[Span]]) -> list[str]:
-    media, spans = job
-
-    def memo() -> Path:
-        return cache_folder("judged") / digest(media.state, spans, model.source, model.revision)
-
-    if not memo().exists():
-        with media.open() as recording:
-            texts = list(clip_texts(model, map(recording.read, spans)))
-        write_text(memo(), json.dumps(texts))
-    return list(json.loads(memo().read_text(encoding="utf-8")))
 
 
 def _figure(value: float | None) -> str:

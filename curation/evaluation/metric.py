@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from childes_aligned.curation.clips.asr_filter import Errors
+from childes_aligned.curation.recognisers.word_errors import Errors
 
 BOUNDED_WER = str(Path(__file__).with_name("bounded_wer"))  # for `evaluate.load`
 

@@ -2,28 +2,21 @@
 
 from dataclasses import dataclass, replace
 from itertools import combinations
-from pathlib import Path
 from typing import NamedTuple
 
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.align.beacon.settings import BeaconSettings
 from childes_aligned.curation.align.beacon.voting import placements_by_model, vote_all
-from childes_aligned.curation.curate import curate
-from childes_aligned.curation.evaluation.baselines import UNMERGED, Baseline
 from childes_aligned.curation.evaluation.boundaries import Boundaries, Key, child_lines, read_truth, score
-from childes_aligned.curation.evaluation.comparing import text_table
+from childes_aligned.curation.evaluation.stored_streams import open_streams
+from childes_aligned.curation.evaluation.text_table import text_table
 from childes_aligned.curation.recognisers.listening import Listener
 from childes_aligned.curation.recognisers.registry import Model
 from childes_aligned.curation.recognisers.spelling import comparable_stream, context_of
-from childes_aligned.curation.recognisers.store import StreamStore, stored_models
-from childes_aligned.curation.release.curator import DEFAULT_MODELS, Settings
-from childes_aligned.curation.release.summary import faults
 from childes_aligned.curation.release.tasks import plan_tasks
 from childes_aligned.metadata.errors import UsageError, listing, warn
 from childes_aligned.metadata.records import Span
-from childes_aligned.metadata.release.reading import Release
-from childes_aligned.metadata.storage.files import StrPath, user_path
-from childes_aligned.metadata.storage.sources import absolute
+from childes_aligned.metadata.storage.paths import StrPath, user_path
 
 _MOST_MODELS = 6
 
@@ -49,50 +42,9 @@ class Sweep:
         return text_table(header, cells)
 
 
-def baselines(
-    transcripts: StrPath,
-    media_root: StrPath,
-    streams: StrPath,
-    out: StrPath,
-    *,
-    batchalign: StrPath | None = None,
-    jobs: int | None = None,
-) -> dict[str, Release]:
-    """The rows of the paper's Table II and the joint decoder, as releases below `out`, ready for `evaluate`.
-
-    `batchalign` is a folder of the same transcripts as batchalign has timed them.
-    """
-    store, names = _stored(streams, user_path(out))
-    first = Model.named("parakeet" if "parakeet" in names else names[0])
-    simple = {
-        "own bullets": ("bullets", transcripts),
-        "batchalign": ("batchalign", batchalign),
-        "FASA-style": ("fasa", transcripts),
-    }
-    releases = {
-        label: Baseline(name, first, store).release(plan_tasks(source, media_root, None), user_path(out) / name, jobs)
-        for label, (name, source) in simple.items()
-        if source is not None
-    }
-    ours = [name for name in DEFAULT_MODELS["joint"] if name in names]
-    for label, folder, method, models, settings in (
-        ("BEACON", "beacon", "beacon", names, Settings(clips=UNMERGED)),
-        ("BEACON with merging", "beacon-merged", "beacon", names, None),
-        ("joint", "joint", "joint", ours if len(ours) > 1 else names, None),
-    ):
-        options = {"method": method, "models": models, "streams": streams, "configs": ["general"], "settings": settings}
-        release = curate(transcripts, media_root, user_path(out) / folder, **options, jobs=jobs)  # type: ignore[arg-type]
-        assert release is not None
-        releases[label] = release
-    for label, release in releases.items():
-        if problems := faults(release):
-            warn(f"{label}: {problems}")
-    return releases
-
-
 def sweep(transcripts: StrPath, media_root: StrPath, streams: StrPath, *, truth: StrPath | None = None) -> Sweep:
     """BEACON's yield, and with `truth` its accuracy, for each subset of the stored models and each least block."""
-    store, names = _stored(streams, user_path(streams))
+    store, names = open_streams(streams, user_path(streams))
     if len(names) > _MOST_MODELS:
         raise UsageError(f"{streams} has {len(names)} models, and a sweep over more than {_MOST_MODELS} is too large.")
     subsets = [subset for size in range(1, len(names) + 1) for subset in combinations(names, size)]
@@ -126,10 +78,3 @@ def sweep(transcripts: StrPath, media_root: StrPath, streams: StrPath, *, truth:
             for key, spans in found.items()
         ]
     )
-
-
-def _stored(streams: StrPath, out: Path) -> tuple[StreamStore, list[str]]:
-    folder = absolute(streams)
-    if not (names := stored_models(folder)):
-        raise UsageError(f"{folder} has no streams at <model>/<recording_id>.ctm. Make some with transcribe.")
-    return StreamStore(out / "streams", (folder,)), names

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from childes_aligned.builder.clips.rows import public_columns
 from childes_aligned.builder.clips.tables import hours, of_configs
-from childes_aligned.builder.export.shards import LICENCE, DataFiles, card_text, configs_header
+from childes_aligned.builder.export.card_header import LICENCE, DataFiles, card_text, configs_header
 from childes_aligned.curation.release.summary import dropped
 from childes_aligned.metadata.children.ages import AGE_BANDS, age_band
 from childes_aligned.metadata.records import SPLITS

@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from childes_aligned.metadata.children.corpora import known_corpus
-from childes_aligned.metadata.release.reading import Release, write_release
+from childes_aligned.metadata.release.reading import Release
 from childes_aligned.metadata.release.schema import KEYWORD_COLUMNS, MANUAL_EDIT, SCHEMAS
+from childes_aligned.metadata.release.writing import write_release
 
 _INFO_KEYS = ("made_with", "method", "parameters", "models", "ensemble", "asr_checked", MANUAL_EDIT)
 _TOKEN = re.compile(r"hf_[A-Za-z0-9]{16,}")

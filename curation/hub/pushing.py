@@ -10,10 +10,11 @@ from pathlib import Path
 import pyarrow.compute as pc
 
 from childes_aligned.builder.clips.rows import batches
-from childes_aligned.builder.clips.tables import with_usable_media
+from childes_aligned.builder.clips.unusable import with_usable_media
+from childes_aligned.builder.export.card_header import CARD, all_files
 from childes_aligned.builder.export.formats.registry import FORMATS, Written, data_files
-from childes_aligned.builder.export.rebuilding import Export
-from childes_aligned.builder.export.shards import CARD, SHARD_HOURS, all_files, plan_shards
+from childes_aligned.builder.export.shards import SHARD_HOURS, plan_shards
+from childes_aligned.builder.export.staging import Export
 from childes_aligned.builder.hf.fetching import REPO_ID, open_release
 from childes_aligned.builder.media.checking import find_media, inspect_all
 from childes_aligned.builder.media.finding import MediaRoot
@@ -24,7 +25,9 @@ from childes_aligned.curation.release.changes import Change, changes, split_move
 from childes_aligned.metadata.errors import HubError, UsageError, listing, warn
 from childes_aligned.metadata.records import SAMPLE_RATE
 from childes_aligned.metadata.release.reading import FILES, Release
-from childes_aligned.metadata.storage.files import WORK, StrPath, cache_folder, digest, file_digest, locked, write_text
+from childes_aligned.metadata.storage.digests import digest, file_digest
+from childes_aligned.metadata.storage.files import WORK, locked, write_text
+from childes_aligned.metadata.storage.paths import StrPath, cache_folder
 
 _TAG = re.compile(r"(?!main$|[0-9a-f]{40}$|.*\.\.)[A-Za-z0-9][\w.-]{0,99}", re.ASCII)
 

@@ -8,8 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
 
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.builder.audio.correlation import PER_MS, narrow
-from childes_aligned.builder.audio.decoder import Floats
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.metadata.records import Span
 

@@ -14,22 +14,25 @@ from childes_aligned.builder.hf.fetching import open_release
 from childes_aligned.builder.media import fingerprint
 from childes_aligned.builder.media.finding import MEDIA_SUFFIXES, MediaRoot
 from childes_aligned.curation.align.bullets import own_bullets
-from childes_aligned.curation.clips.maker import failure
-from childes_aligned.curation.clips.merging import Clip
-from childes_aligned.curation.locate.hints import Hint, Library, clip_key, read_hints
+from childes_aligned.curation.clips.clip import Clip
+from childes_aligned.curation.locate.hints import Hint, clip_key, read_hints
+from childes_aligned.curation.locate.library import Library
 from childes_aligned.curation.locate.matching import MATCHED_SCORE, Query, read_query
 from childes_aligned.curation.locate.searching import search
 from childes_aligned.curation.locate.traces import RECUT_SCORE, Trace, traced, without_copies
-from childes_aligned.curation.release.assembly import Destination, assemble
+from childes_aligned.curation.release.assembly import assemble
+from childes_aligned.curation.release.destination import Destination
+from childes_aligned.curation.release.faults import failure
 from childes_aligned.curation.release.results import Result, result_of, with_columns
 from childes_aligned.metadata.children.identity import child_of, identify
 from childes_aligned.metadata.errors import ChildesAlignedError, UsageError, listing, warn
 from childes_aligned.metadata.records import LeftOut, Span
 from childes_aligned.metadata.release.reading import Release
 from childes_aligned.metadata.release.schema import MANUAL_EDIT
-from childes_aligned.metadata.storage.files import StrPath, atomic, locked, user_path
+from childes_aligned.metadata.storage.files import atomic, locked
 from childes_aligned.metadata.storage.owned_files import OwnedFiles
-from childes_aligned.metadata.storage.sources import absolute, find_sources
+from childes_aligned.metadata.storage.paths import StrPath, absolute, user_path
+from childes_aligned.metadata.storage.sources import find_sources
 
 TABLE = "located.parquet"
 _AROUND_MS = 500

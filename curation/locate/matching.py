@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import signal
 
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.builder.audio.correlation import PER_MS, best_match, narrow
-from childes_aligned.builder.audio.decoder import Floats
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.records import SAMPLE_RATE, Span

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.builder.audio.correlation import PER_MS
-from childes_aligned.builder.audio.decoder import Floats
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.builder.parallel.pool import run_each
 from childes_aligned.curation.locate.coarse import HOP_MS, PATCH_SAMPLES, likeliest_places, patches

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.compiled import compiled
 from childes_aligned.curation.recognisers.protocol import Guess
 from childes_aligned.curation.recognisers.spelling import comparable

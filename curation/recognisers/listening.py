@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.recognisers.ctm import read_ctm
 from childes_aligned.curation.recognisers.emissions import FRAME_MS, Letters, best_words, force_align, silence
@@ -18,7 +18,7 @@ from childes_aligned.curation.recognisers.store import StreamStore, stored_lette
 from childes_aligned.curation.recognisers.windows import Window, windows
 from childes_aligned.metadata.errors import ModelError
 from childes_aligned.metadata.records import Span, Word
-from childes_aligned.metadata.storage.files import digest, file_digest
+from childes_aligned.metadata.storage.digests import digest, file_digest
 
 ALIGNER = Model.named("wav2vec2")
 

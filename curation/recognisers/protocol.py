@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats
 
 
 class Guess(NamedTuple):

@@ -11,7 +11,8 @@ from pathlib import Path
 from childes_aligned.curation.recognisers.protocol import Recogniser
 from childes_aligned.metadata.errors import ChildesAlignedError, ModelError, UsageError
 from childes_aligned.metadata.extras import require_extras
-from childes_aligned.metadata.storage.files import digest, user_path
+from childes_aligned.metadata.storage.digests import digest
+from childes_aligned.metadata.storage.paths import user_path
 
 # family: the module here that adapts it, and the extra that installs it
 FAMILIES = {

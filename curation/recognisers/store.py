@@ -17,7 +17,8 @@ from childes_aligned.curation.recognisers.emissions import SYMBOLS, Letters
 from childes_aligned.curation.recognisers.registry import Model
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.records import Word
-from childes_aligned.metadata.storage.files import atomic, digest, write_text
+from childes_aligned.metadata.storage.digests import digest
+from childes_aligned.metadata.storage.files import atomic, write_text
 
 LETTERS_SUFFIX = ".letters.npz"
 

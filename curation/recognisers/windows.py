@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.recognisers.emissions import FRAME_MS, FRAME_SAMPLES
 from childes_aligned.metadata.records import Span

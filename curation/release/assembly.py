@@ -1,53 +1,25 @@
 """From each recording's result to one release: children, copies, splits, and the files."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from childes_aligned.builder.hf.fetching import open_release
-from childes_aligned.builder.media.checking import LENGTH_TOLERANCE_MS
-from childes_aligned.builder.media.fingerprint import same_recording
+from childes_aligned.curation.release.copies import copies_among
+from childes_aligned.curation.release.destination import Destination, child_tie, path_tie
 from childes_aligned.curation.release.results import Result, left_out_table
 from childes_aligned.metadata.children.ages import age_band
 from childes_aligned.metadata.children.corpora import known_corpus
-from childes_aligned.metadata.children.identity import child_of, identify, read_overrides
+from childes_aligned.metadata.children.identity import child_of, identify
 from childes_aligned.metadata.children.splits import Member, assign_splits
 from childes_aligned.metadata.errors import DefectError, InputError, listing
 from childes_aligned.metadata.records import LeftOut
-from childes_aligned.metadata.release.reading import INFO, Release, check_writable, write_release
+from childes_aligned.metadata.release.reading import INFO, Release
 from childes_aligned.metadata.release.schema import MANUAL_EDIT, SCHEMAS
-from childes_aligned.metadata.storage.files import StrPath, user_path
+from childes_aligned.metadata.release.writing import write_release
 from childes_aligned.metadata.version import __version__
-
-
-@dataclass(frozen=True)
-class Destination:
-    """Where a release goes and what it must agree with. It is read first, so that a wrong call costs no work."""
-
-    folder: Path
-    version: str
-    overrides: Mapping[str, str]
-    pinned: Mapping[str, str]  # the earlier split of each child and each recording
-    earlier_children: Mapping[str, str]
-
-    @classmethod
-    def of(cls, out: StrPath, version: str | None, previous: StrPath | None, children: StrPath | None) -> "Destination":
-        folder = user_path(out)
-        check_writable(folder)
-        overrides = read_overrides(user_path(children)) if children else {}
-        if previous is None:
-            return cls(folder, version or "1.0.0", overrides, {}, {})
-        earlier = open_release(previous)
-        splits = {row["child_id"]: row["split"] for row in earlier.children.to_pylist()}
-        pinned = {_child_tie(child): split for child, split in splits.items()}
-        recordings = earlier.recordings.select(["corpus", "path", "split"]).to_pylist()
-        pinned |= {_path_tie(row["corpus"], row["path"]): row["split"] for row in recordings if row["split"]}
-        return cls(folder, version or _next_version(str(earlier.info.get("version"))), overrides, pinned, splits)
 
 
 def assemble(
@@ -70,12 +42,12 @@ def assemble(
         )
     results = sorted(results, key=lambda result: result.place.recording_id)
     children = identify([result.place for result in results if len(result.clips)], destination.overrides)
-    copies = dict(_copies(results))
+    copies = dict(copies_among(results))
     clips, members, child_ids = {}, [], {}
     for result in (result for result in results if len(result.clips)):
         name = result.place.recording_id
         clips[name], child_ids[name] = _with_children(result, children[name], destination.overrides)
-        ties = [_path_tie(result.place.corpus, result.place.path), *map(_child_tie, child_ids[name])]
+        ties = [path_tie(result.place.corpus, result.place.path), *map(child_tie, child_ids[name])]
         ties += [key for key in (result.copy_key, copies.get(name)) if key]
         members.append(Member(name, tuple(ties), _ms_by_band(clips[name])))
     splits = assign_splits(members, destination.pinned)
@@ -131,30 +103,3 @@ def _ms_by_band(clips: pa.Table) -> dict[str, int]:
         chosen = pc.is_null(clips["age_months"]) if age is None else pc.equal(clips["age_months"], age)
         totals[age_band(age)] += pc.sum(lengths.filter(chosen)).as_py()
     return totals
-
-
-def _copies(results: Sequence[Result]) -> Iterator[tuple[str, str]]:
-    """A shared name for recordings whose audio is the same, even if it is encoded twice."""
-    known = sorted(
-        (r.duration_ms, r.place.recording_id, r.fingerprint) for r in results if r.duration_ms and r.fingerprint
-    )
-    originals: list[tuple[int, str, bytes]] = []
-    for duration, name, fingerprint in known:
-        originals = [entry for entry in originals if duration - entry[0] <= LENGTH_TOLERANCE_MS]
-        first = next((other for _, other, theirs in originals if same_recording(fingerprint, theirs)), None)
-        if first is None:
-            originals.append((duration, name, fingerprint))
-        yield name, f"audio {first or name}"
-
-
-def _child_tie(child_id: str) -> str:
-    return f"child {child_id.casefold()}"
-
-
-def _path_tie(corpus: str, path: str) -> str:
-    return f"path {corpus}/{path}".casefold()
-
-
-def _next_version(version: str) -> str:
-    parts = version.split(".")
-    return f"{parts[0]}.{int(parts[1]) + 1}.0" if len(parts) == 3 and parts[1].isdecimal() else "1.1.0"

@@ -1,45 +1,36 @@
 """A curation run's settings, and the unit of work that turns one recording into its result."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.curation.align.beacon.settings import BeaconSettings
 from childes_aligned.curation.align.beacon.voting import beacon
 from childes_aligned.curation.align.joint.acoustics import measure
 from childes_aligned.curation.align.joint.decoder import decode
-from childes_aligned.curation.align.joint.settings import JointSettings
-from childes_aligned.curation.clips.asr_filter import AsrSettings, filter_clips
+from childes_aligned.curation.align.protocol import Decision
+from childes_aligned.curation.align.settings import Settings
+from childes_aligned.curation.clips.asr_filter import filter_clips
 from childes_aligned.curation.clips.edits import Edits, apply_edits
-from childes_aligned.curation.clips.maker import ClipMaker, Decision
-from childes_aligned.curation.clips.merging import PAPER_CLIPS, ClipSettings
+from childes_aligned.curation.clips.maker import ClipMaker
+from childes_aligned.curation.clips.settings import PAPER_CLIPS, ClipSettings
 from childes_aligned.curation.recognisers.listening import Listener
 from childes_aligned.curation.recognisers.registry import Model
 from childes_aligned.curation.recognisers.spelling import comparable_stream, context_of
 from childes_aligned.curation.recognisers.store import StreamStore, stored_letters
-from childes_aligned.curation.release.results import Result, load_result, save_result
+from childes_aligned.curation.release.results import Result
+from childes_aligned.curation.release.saved_results import load_result, save_result
 from childes_aligned.curation.release.tasks import Task
 from childes_aligned.metadata.errors import InputError, UsageError
 from childes_aligned.metadata.records import LeftOut, Span, Transcript, Word
-from childes_aligned.metadata.storage.files import digest, file_digest
+from childes_aligned.metadata.storage.digests import digest, file_digest
 from childes_aligned.metadata.version import __version__
 
 DEFAULT_MODELS = {"joint": ("parakeet", "wav2vec2"), "beacon": ("parakeet", "canary", "whisper", "wav2vec2")}
 _FILTER_PREFERENCE = ("qwen3_asr", "parakeet_tdt", "canary", "whisper", "whisperx", "nemo", None, "wav2vec2")
 _SHORTEST_RECORDING_MS = 500
-
-
-@dataclass(frozen=True)
-class Settings:
-    """Every parameter of a run. `clips` defaults to the method's own padding rule."""
-
-    clips: ClipSettings | None = None
-    asr: AsrSettings = field(default_factory=AsrSettings)
-    beacon: BeaconSettings = field(default_factory=BeaconSettings)
-    joint: JointSettings = field(default_factory=JointSettings)
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,19 @@
 """What the work on one recording gives, as pieces of a release's tables."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import pyarrow as pa
 
+from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.builder.clips.rows import clip_name
-from childes_aligned.curation.clips.merging import Clip
+from childes_aligned.builder.media import fingerprint
+from childes_aligned.curation.clips.clip import Clip
 from childes_aligned.metadata.children.ages import age_in_months
 from childes_aligned.metadata.records import LeftOut, Place, Speaker, Timing, Transcript
 from childes_aligned.metadata.release.schema import KEYWORD_COLUMNS, SCHEMAS
-from childes_aligned.metadata.storage.files import atomic, digest
+from childes_aligned.metadata.storage.digests import digest
 
-_TABLES, _BYTES = ("clips", "left_out"), ("packed_utterances", "fingerprint")
 _DISTINCT_BULLETS = 20  # fewer could be the same by chance, so the fingerprint alone decides
 
 
@@ -32,7 +31,7 @@ class Result:
 
     @property
     def utterances(self) -> pa.Table:
-        return _unpack(self.packed_utterances)
+        return unpack(self.packed_utterances)
 
 
 def result_of(
@@ -69,29 +68,8 @@ def pack(table: pa.Table) -> bytes:
     return bytes(sink.getvalue())
 
 
-def _unpack(data: bytes) -> pa.Table:
+def unpack(data: bytes) -> pa.Table:
     return pa.ipc.open_stream(data).read_all()
-
-
-def save_result(path: Path, result: Result, key: str) -> None:
-    """As Arrow, not a pickle: a release's folder may come from someone else."""
-    plain = dict(vars(result))
-    binary = {name: pack(plain.pop(name)) for name in _TABLES} | {name: plain.pop(name) for name in _BYTES}
-    with atomic(path) as temporary:
-        temporary.write_bytes(pack(pa.Table.from_pylist([{"key": key, "plain": json.dumps(plain), **binary}])))
-
-
-def load_result(path: Path, key: str | None = None) -> Result | None:
-    """None if there is none that is whole and, given a key, that was made from the same inputs."""
-    try:
-        (row,) = _unpack(path.read_bytes()).to_pylist()
-    except (OSError, ValueError, pa.ArrowException):
-        return None
-    if key not in (None, row["key"]):
-        return None
-    plain = json.loads(row["plain"])
-    plain |= {"place": Place(*plain["place"]), "targets": tuple(plain["targets"])}
-    return Result(**plain, **{name: _unpack(row[name]) for name in _TABLES}, **{name: row[name] for name in _BYTES})
 
 
 def clips_table(
@@ -163,3 +141,8 @@ def _utterances_table(transcript: Transcript, timings: Sequence[Timing]) -> pa.T
         "words": [row or None for row in words],
     }
     return pa.Table.from_pydict(columns, schema)
+
+
+def fingerprint_of(recording: Recording | None, clips: Sequence[Clip]) -> bytes | None:
+    first_ms = min((clip.span.start_ms for clip in clips), default=None)
+    return fingerprint.take(recording, first_ms) if recording else None

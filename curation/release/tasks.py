@@ -1,17 +1,20 @@
 """The recordings that `transcribe` and `curate` have to work on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from childes_aligned.builder.media.finding import MediaRoot
-from childes_aligned.curation.clips.maker import failure, media_of, not_english
-from childes_aligned.metadata.errors import PROGRAMMING_ERRORS, DefectError, InputError
+from childes_aligned.curation.release.faults import failure
+from childes_aligned.metadata.errors import PROGRAMMING_ERRORS, DefectError, InputError, MediaError
 from childes_aligned.metadata.records import LeftOut, Transcript
-from childes_aligned.metadata.storage.files import StrPath, digest, user_path
-from childes_aligned.metadata.storage.sources import Source, absolute
-from childes_aligned.metadata.tables.timestamps import TableOptions, read_transcript_table, transcripts_or_tables
+from childes_aligned.metadata.storage.digests import digest
+from childes_aligned.metadata.storage.paths import StrPath, absolute, user_path
+from childes_aligned.metadata.storage.sources import Source
+from childes_aligned.metadata.tables.cells import TableOptions
+from childes_aligned.metadata.tables.timestamps import transcripts_or_tables
 from childes_aligned.metadata.transcripts.chat import read_chat, recording_id_of
+from childes_aligned.metadata.transcripts.table import read_transcript_table
 
 
 class Task(NamedTuple):
@@ -57,3 +60,26 @@ def _transcripts(root: Path, options: TableOptions, plan: Plan) -> Iterator[tupl
             plan.skipped.append(failure(recording_id_of(source), error))
         except PROGRAMMING_ERRORS as error:
             plan.skipped.append(failure(recording_id_of(source), DefectError.of(error)))
+
+
+_POOL_SOURCES = 200  # fewer transcripts are read before a worker would have started
+
+
+def jobs_for_transcripts(sources: Sequence[Source], root: MediaRoot | None, jobs: int | None) -> int | None:
+    return 1 if jobs is None and len(sources) < _POOL_SOURCES and (root is None or root.is_small) else jobs
+
+
+def not_english(transcript: Transcript) -> LeftOut | None:
+    if transcript.languages[:1] == ("eng",):
+        return None
+    return LeftOut(transcript.place.recording_id, "not English", ", ".join(transcript.languages) or "no @Languages")
+
+
+def media_of(transcript: Transcript, root: MediaRoot) -> Path | LeftOut:
+    """A transcript that says that it has no recording is not at fault for having none."""
+    try:
+        return root.find(transcript.place)
+    except MediaError as error:
+        if error.status == "missing" and not transcript.has_media:
+            return LeftOut(transcript.place.recording_id, "no recording", "the @Media header lists none")
+        return failure(transcript.place.recording_id, error)

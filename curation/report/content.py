@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from childes_aligned.builder.audio import flac
-from childes_aligned.builder.audio.recording import Recording, to_int16
+from childes_aligned.builder.audio.arrays import to_int16
+from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.builder.clips.tables import hours, of_configs
 from childes_aligned.builder.media.checking import Media
 from childes_aligned.builder.media.finding import MediaRoot

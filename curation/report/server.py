@@ -13,7 +13,7 @@ from childes_aligned.curation.report.content import Content
 from childes_aligned.metadata.errors import ChildesAlignedError, DefectError, UsageError
 from childes_aligned.metadata.ranges import Range
 from childes_aligned.metadata.records import Span
-from childes_aligned.metadata.storage.files import StrPath, user_path
+from childes_aligned.metadata.storage.paths import StrPath, user_path
 
 _FILES = {
     "": ("page.html", "text/html"),

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from childes_aligned.builder.audio.decoder import Floats
-from childes_aligned.builder.clips.cutting import at_rate
+from childes_aligned.builder.audio.arrays import Floats, at_rate
 from childes_aligned.curation.recognisers.registry import Model, family_of
 from childes_aligned.metadata.errors import UsageError
 from childes_aligned.metadata.extras import require_extras

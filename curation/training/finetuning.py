@@ -10,9 +10,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from childes_aligned.builder.clips.filters import Filters
 from childes_aligned.builder.clips.random_access import Clips, MediaClips
 from childes_aligned.builder.clips.schedule import Schedule
-from childes_aligned.builder.clips.tables import Filters, hours, in_order, of_configs, table_digest, with_usable_media
+from childes_aligned.builder.clips.tables import hours, in_order, of_configs, table_digest
+from childes_aligned.builder.clips.unusable import with_usable_media
 from childes_aligned.builder.hf.fetching import open_release
 from childes_aligned.builder.hf.info import describe
 from childes_aligned.builder.hf.loading import open_clips
@@ -25,7 +27,8 @@ from childes_aligned.curation.training.settings import TrainingSettings
 from childes_aligned.metadata.errors import UsageError, warn
 from childes_aligned.metadata.extras import require_extras
 from childes_aligned.metadata.records import SAMPLE_RATE, SPLITS
-from childes_aligned.metadata.storage.files import WORK, StrPath, locked, user_path, write_text
+from childes_aligned.metadata.storage.files import WORK, locked, write_text
+from childes_aligned.metadata.storage.paths import StrPath, user_path
 
 TRAINED_FAMILIES = ("whisper", "parakeet_tdt", "canary")
 UNSEEN = "unseen children"

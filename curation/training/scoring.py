@@ -10,12 +10,12 @@ import numpy as np
 
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.builder.hf.feature import ClipAudio
-from childes_aligned.curation.clips.asr_filter import Errors, count_errors
 from childes_aligned.curation.recognisers.listening import clip_texts
 from childes_aligned.curation.recognisers.registry import Model
+from childes_aligned.curation.recognisers.word_errors import Errors, count_errors
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.records import SAMPLE_RATE, Span
-from childes_aligned.metadata.storage.files import user_path
+from childes_aligned.metadata.storage.paths import user_path
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.tables.columns import read_rows
 

@@ -1,17 +1,14 @@
 """Which child is in a recording. Transcripts no longer carry names, so the path has to say."""
 
-import fnmatch
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 
 from childes_aligned.metadata.children.corpora import known_corpus
 from childes_aligned.metadata.children.groups import Groups
-from childes_aligned.metadata.errors import InputError, warn
+from childes_aligned.metadata.children.overrides import Overrides
+from childes_aligned.metadata.errors import warn
 from childes_aligned.metadata.records import Place
-from childes_aligned.metadata.storage.sources import Source
-from childes_aligned.metadata.tables.columns import read_rows
 
 _AGE_STEM = re.compile(r"[01]\d[01]\d[0-3]\d[a-z]?\d?")
 _STEM_NAME = re.compile(r"[a-z]{2,3}|[a-z]?\d+|.")
@@ -19,14 +16,13 @@ _NOT_A_CHILD = re.compile(
     r"0[a-z].*|\d{1,2}|(home|lab|school|mother|father|dinner|diary|audio|video|child(ren)?|interviews?|"
     r"session|visit|wave|part|year|age|time)[\W_]*\d*"
 )
-_OVERRIDE_COLUMNS = {"recording_id": ("recordingid", "recording", "path", "pattern"), "child_id": ("childid", "child")}
 
 
 def identify(places: Iterable[Place], overrides: Mapping[str, str] | None = None) -> dict[str, tuple[str, ...]]:
     """The children of each recording, by recording id: from the overrides, a corpus's rule or the cautious guess."""
     children: dict[str, tuple[str, ...]] = {}
     corpora: dict[str, list[Place]] = defaultdict(list)
-    patterns = _Overrides(overrides or {})
+    patterns = Overrides(overrides or {})
     for place in places:
         if child := patterns.child_of(place):
             children[place.recording_id] = (child,)
@@ -48,36 +44,6 @@ def child_of(children: Sequence[str], speaker: str | None, targets: Iterable[str
         named = set(targets)
         return next((child for name, child in by_name.items() if name not in named), children[0])
     return by_name.get(speaker) or f"{children[0]}/{speaker.lower()}"
-
-
-def read_overrides(path: Path) -> dict[str, str]:
-    """A user's table of `recording_id` (a path, a folder or a glob) and `child_id`."""
-    if not path.is_file():
-        raise InputError(f"{path}: no such table of children.")
-    overrides: dict[str, str] = {}
-    table = read_rows(Source.of(path), _OVERRIDE_COLUMNS, [["recording_id"], ["child_id"]])
-    for line, row in table.rows:
-        pattern, child = row["recording_id"].strip(), row["child_id"].strip()
-        if not pattern or not child or overrides.setdefault(pattern, child) != child:
-            raise InputError(f"{path}, line {line}: each recording_id needs exactly one child_id.")
-    return overrides
-
-
-class _Overrides:
-    def __init__(self, table: Mapping[str, str]) -> None:
-        self._table = {key.replace("\\", "/").strip("/").lower().removesuffix(".cha"): v for key, v in table.items()}
-        self._globs = [key for key in self._table if "*" in key or "?" in key]
-        self.unused = set(self._table)
-
-    def child_of(self, place: Place) -> str | None:
-        """The longest row that matches wins."""
-        matches = []
-        for path in (place.recording_id.lower(), place.path.lower()):
-            parts = path.split("/")
-            matches += [key for n in range(len(parts)) if (key := "/".join(parts[: n + 1])) in self._table]
-            matches += [key for key in self._globs if fnmatch.fnmatchcase(path, key)]
-        self.unused.difference_update(matches)
-        return self._table[max(matches, key=len)] if matches else None
 
 
 def _below(place: Place) -> str:

@@ -10,7 +10,7 @@ from childes_aligned.metadata.children.ages import AGE_BANDS
 from childes_aligned.metadata.children.groups import Groups
 from childes_aligned.metadata.errors import warn
 from childes_aligned.metadata.records import SPLITS
-from childes_aligned.metadata.storage.files import digest
+from childes_aligned.metadata.storage.digests import digest
 
 SHARES = (0.8, 0.1, 0.1)
 

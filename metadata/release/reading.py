@@ -1,8 +1,6 @@
-"""Opening, validating and writing a release: a folder of times and text, never audio."""
+"""Opening and validating a release."""
 
 import json
-import shutil
-from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,14 +10,15 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from childes_aligned.metadata.children.corpora import is_safe_id
-from childes_aligned.metadata.errors import ReleaseError, UsageError
+from childes_aligned.metadata.errors import ReleaseError
 from childes_aligned.metadata.records import MAX_RECORDING_MS, SPLITS, Place
 from childes_aligned.metadata.release.schema import CONFIG_NAME, FORMAT, FORMAT_VERSION, SCHEMAS
-from childes_aligned.metadata.storage.files import WORK, StrPath, user_path
+from childes_aligned.metadata.storage.files import WORK
+from childes_aligned.metadata.storage.paths import StrPath, user_path
 
 INFO = "release.json"
+COMMITTED = "committed"  # the hidden folder of a write that is moving its files into place
 FILES = (*(f"{name}.parquet" for name in SCHEMAS), INFO)
-_STAGED, _COMMITTED = "staged", "committed"
 
 
 class Release:
@@ -51,7 +50,7 @@ class Release:
 
     def path_of(self, name: str) -> Path:
         """A write that was killed while it moved its files into place is read as if it had finished."""
-        committed = self.folder / WORK / _COMMITTED / name
+        committed = self.folder / WORK / COMMITTED / name
         return committed if committed.exists() else self.folder / name
 
     @cached_property
@@ -135,54 +134,3 @@ class Release:
 def _repeated(table: pa.Table, columns: list[str]) -> list[str]:
     counts = table.group_by(columns).aggregate([([], "count_all")])
     return list(counts.filter(pc.field("count_all") > 1)[columns[0]][:3].to_pylist())
-
-
-def check_writable(folder: Path) -> None:
-    """Refuse a folder in which a release would replace files that are not a release's."""
-    if taken := [name for name in FILES if (folder / name).exists()]:
-        try:
-            Release(folder)
-        except ReleaseError:
-            raise UsageError(
-                f"{folder / taken[0]} exists and is not part of a release. Choose another folder."
-            ) from None
-
-
-def write_release(folder: Path, info: Mapping[str, Any], tables: Mapping[str, Iterable[pa.Table]]) -> Release:
-    """Replace the release in a locked folder in one step. Each table is given in pieces."""
-    check_writable(folder)
-    staged, committed = folder / WORK / _STAGED, folder / WORK / _COMMITTED
-    _move_into_place(committed, folder)
-    shutil.rmtree(staged, ignore_errors=True)
-    staged.mkdir(parents=True)
-    for name in SCHEMAS:
-        _write_table(staged / f"{name}.parquet", tables[name], SCHEMAS[name])
-    header = {"format": FORMAT, "format_version": FORMAT_VERSION, **info}
-    (staged / INFO).write_text(json.dumps(header, indent=2) + "\n", encoding="utf-8")
-    _ = Release(staged).clips  # never replace a good release with one that does not open
-    staged.rename(committed)
-    _move_into_place(committed, folder)
-    return Release(folder)
-
-
-def _write_table(path: Path, pieces: Iterable[pa.Table], schema: pa.Schema) -> None:
-    pending = []
-    rows = 0
-    writer = None
-    for piece in pieces:
-        pending.append(piece)
-        rows += len(piece)
-        if rows >= 100_000:
-            writer = writer or pq.ParquetWriter(path, piece.schema, compression="zstd")
-            writer.write_table(pa.concat_tables(pending).combine_chunks())
-            pending, rows = [], 0
-    with writer or pq.ParquetWriter(path, pending[0].schema if pending else schema, compression="zstd") as writer:
-        if pending:
-            writer.write_table(pa.concat_tables(pending).combine_chunks())
-
-
-def _move_into_place(committed: Path, folder: Path) -> None:
-    if committed.exists():
-        for file in sorted(committed.iterdir()):
-            file.replace(folder / file.name)
-        committed.rmdir()

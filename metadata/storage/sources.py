@@ -9,7 +9,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from childes_aligned.metadata.errors import InputError, UsageError
-from childes_aligned.metadata.storage.files import StrPath, file_state, user_path
+from childes_aligned.metadata.storage.digests import file_state
+from childes_aligned.metadata.storage.paths import absolute
 
 MAX_ZIP_BYTES = 16 << 30
 MAX_ZIP_RATIO = 200  # transcripts and tables shrink about tenfold
@@ -57,11 +58,6 @@ class Source(NamedTuple):
             return self.read_bytes(limit).decode(encoding)
         except UnicodeDecodeError as error:
             raise InputError(f"{self}: not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
-
-
-def absolute(path: StrPath) -> Path:
-    """Without following links: the folder names that the user sees are the ones that count."""
-    return Path(os.path.abspath(user_path(path)))  # noqa: PTH100
 
 
 def walk(root: Path, suffixes: Collection[str]) -> Iterator[Path]:

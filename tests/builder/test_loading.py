@@ -9,7 +9,7 @@ import pytest
 
 from childes_aligned import ChildesAlignedWarning, Release, import_release, load_dataset, open_clips, rebuild
 from childes_aligned.metadata.errors import MediaError, UsageError
-from childes_aligned.metadata.storage.files import cache_folder
+from childes_aligned.metadata.storage.paths import cache_folder
 from tests.making import babble, encode, full_decode, media_file, put, run
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from childes_aligned import ChildesAlignedError, Workers, curate, rebuild
 from childes_aligned.builder.parallel.pool import run_each
-from childes_aligned.builder.parallel.workers import RayCluster
+from childes_aligned.builder.parallel.ray_cluster import RayCluster
 from childes_aligned.metadata.errors import InputError
 from tests.making import CLI, rough_streams, run, tree
 

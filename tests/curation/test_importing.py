@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from childes_aligned import ChildesAlignedWarning, ClipSettings, Release, import_release
-from childes_aligned.curation.clips.merging import PAPER_CLIPS, general_clips
+from childes_aligned.curation.clips.merging import general_clips
+from childes_aligned.curation.clips.settings import PAPER_CLIPS
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.records import Place, Span, Speaker, Timing, Transcript, Utterance
 from tests.making import babble, chat, encode, media_file, put

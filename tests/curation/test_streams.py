@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.curation.clips.asr_filter import AsrSettings, count_errors, objection
+from childes_aligned.curation.clips.asr_filter import objection
+from childes_aligned.curation.clips.settings import AsrSettings
 from childes_aligned.curation.recognisers import listening
 from childes_aligned.curation.recognisers.ctm import read_ctm
 from childes_aligned.curation.recognisers.emissions import SYMBOLS, best_words, force_align, quantised
@@ -14,6 +15,7 @@ from childes_aligned.curation.recognisers.repair import placed, within, without_
 from childes_aligned.curation.recognisers.spelling import comparable, comparable_stream
 from childes_aligned.curation.recognisers.store import StreamStore
 from childes_aligned.curation.recognisers.windows import Window, windows
+from childes_aligned.curation.recognisers.word_errors import count_errors
 from childes_aligned.metadata.errors import InputError, UsageError
 from childes_aligned.metadata.records import Span, Word
 from tests.making import babble, encode, put

@@ -13,9 +13,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from childes_aligned.builder.clips.rows import clip_name, public_columns
-from childes_aligned.builder.export.shards import CARD, LICENCE, DataFiles, Shard, card_text, configs_header
+from childes_aligned.builder.export.card_header import CARD, LICENCE, DataFiles, card_text, configs_header
+from childes_aligned.builder.export.shards import Shard
 from childes_aligned.metadata.records import Span
-from childes_aligned.metadata.storage.files import digest, file_digest
+from childes_aligned.metadata.storage.digests import digest, file_digest
 
 Written = Sequence[tuple[Shard, list[str]]]
 _Row = dict[str, Any]

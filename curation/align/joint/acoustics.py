@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft, ndimage, special
 
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.align.joint.settings import JointSettings
 from childes_aligned.curation.recognisers.emissions import FRAME_MS, FRAME_SAMPLES

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import special
 
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.align.joint.evidence import Evidence
 from childes_aligned.curation.align.joint.script import WILDCARD, Line
 from childes_aligned.curation.align.joint.search import Found

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.align.joint.acoustics import Acoustics
 from childes_aligned.curation.align.joint.bullets import BulletModel
 from childes_aligned.curation.align.joint.confidence import confidence, cues, fitting
@@ -16,7 +16,7 @@ from childes_aligned.curation.align.joint.script import WILDCARD, Line, lines_of
 from childes_aligned.curation.align.joint.search import Found, search
 from childes_aligned.curation.align.joint.settings import JointSettings
 from childes_aligned.curation.align.joint.voices import ECHO, NOISE, STRANGER, Echo, Stretch, Voices
-from childes_aligned.curation.clips.maker import Decision
+from childes_aligned.curation.align.protocol import Decision
 from childes_aligned.curation.evaluation.boundaries import EXACT_MS
 from childes_aligned.curation.recognisers.emissions import FRAME_MS, Letters
 from childes_aligned.metadata.records import LeftOut, Span, Timing, Transcript, Word

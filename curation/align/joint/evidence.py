@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.align.joint.acoustics import Acoustics, activity
 from childes_aligned.curation.align.joint.bullets import BulletModel
 from childes_aligned.curation.align.joint.script import WILDCARD, Line, Track, in_step, likeness, track_of

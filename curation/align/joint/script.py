@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import LCSseq
 
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.align.anchors import find_anchors
 from childes_aligned.curation.recognisers.emissions import FRAME_MS
 from childes_aligned.curation.recognisers.spelling import line_words

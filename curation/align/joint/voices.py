@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, ndimage, special
 
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.align.joint.acoustics import band_centres_hz
 from childes_aligned.curation.align.joint.evidence import Evidence
 from childes_aligned.curation.align.joint.script import Line

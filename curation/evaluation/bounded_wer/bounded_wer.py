@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import datasets
 import evaluate
 
-from childes_aligned.curation.clips.asr_filter import count_errors
 from childes_aligned.curation.evaluation.metric import bounded_wer
+from childes_aligned.curation.recognisers.word_errors import count_errors
 
 
 class BoundedWer(evaluate.Metric):  # type: ignore[misc]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from transformers import AutoModelForSpeechSeq2Seq, AutoProcessor
 
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.recognisers.models import machine, weights
 from childes_aligned.curation.recognisers.protocol import Guess, token_limit, untimed
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nemo.collections.asr.models import ASRModel, EncDecMultiTaskModel
 
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.recognisers.models import machine
 from childes_aligned.curation.recognisers.protocol import Guess, untimed
 

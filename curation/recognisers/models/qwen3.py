@@ -7,7 +7,7 @@ from typing import Any
 
 from transformers import AutoProcessor, Qwen3ASRForConditionalGeneration, Qwen3ASRForTokenClassification
 
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.recognisers.models import machine, weights
 from childes_aligned.curation.recognisers.protocol import Guess, token_limit, untimed
 

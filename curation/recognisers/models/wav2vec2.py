@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from transformers import AutoModelForCTC, AutoProcessor
 
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.recognisers.emissions import BLANK, FRAME_SAMPLES, SYMBOLS, Letters, best_words, quantised
 from childes_aligned.curation.recognisers.models import machine, weights
 from childes_aligned.curation.recognisers.protocol import Guess

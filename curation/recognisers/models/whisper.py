@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from transformers import AutoProcessor
 
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.recognisers.models import machine, weights
 from childes_aligned.curation.recognisers.protocol import Guess, token_limit, untimed
 from childes_aligned.metadata.records import SAMPLE_RATE

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import whisperx
 
-from childes_aligned.builder.audio.decoder import Floats
+from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.recognisers.models import machine
 from childes_aligned.curation.recognisers.protocol import Guess, untimed
 from childes_aligned.curation.recognisers.registry import BUILT_IN

@@ -1,0 +1,53 @@
+"""What a recogniser that took no part hears in a release's clips."""
+
+import json
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+
+from childes_aligned.builder.clips.tables import spans_by_recording
+from childes_aligned.builder.clips.unusable import with_usable_media
+from childes_aligned.builder.media.checking import Media, find_media, inspect_all, longest_first
+from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.builder.parallel.pool import run_each
+from childes_aligned.builder.parallel.workers import Workers
+from childes_aligned.curation.recognisers.capacity import pool_for
+from childes_aligned.curation.recognisers.listening import clip_texts
+from childes_aligned.curation.recognisers.registry import Model
+from childes_aligned.metadata.errors import ChildesAlignedError
+from childes_aligned.metadata.records import Span
+from childes_aligned.metadata.release.reading import Release
+from childes_aligned.metadata.storage.digests import digest
+from childes_aligned.metadata.storage.files import write_text
+from childes_aligned.metadata.storage.paths import cache_folder
+
+
+def judged(
+    release: Release, clips: pa.Table, root: MediaRoot, model: Model, skip_missing: bool, jobs: int | None
+) -> tuple[pa.Table, dict[tuple[str, Span], str]]:
+    media = inspect_all(find_media(release, clips, root), jobs)
+    clips = with_usable_media(clips, media, skip_missing)
+    spans = spans_by_recording(clips)
+    work = [(item, spans[item.recording_id]) for item in longest_first(media) if item.usable]
+    heard: dict[tuple[str, Span], str] = {}
+    for (item, own), texts in run_each(
+        partial(_hear, model), work, jobs=pool_for(Workers(jobs), [model]), label="Judging"
+    ):
+        if isinstance(texts, ChildesAlignedError):
+            raise texts
+        heard |= {(item.recording_id, span): text for span, text in zip(own, texts, strict=True)}
+    return clips, heard
+
+
+def _hear(model: Model, job: tuple[Media, list[Span]]) -> list[str]:
+    media, spans = job
+
+    def memo() -> Path:
+        return cache_folder("judged") / digest(media.state, spans, model.source, model.revision)
+
+    if not memo().exists():
+        with media.open() as recording:
+            texts = list(clip_texts(model, map(recording.read, spans)))
+        write_text(memo(), json.dumps(texts))
+    return list(json.loads(memo().read_text(encoding="utf-8")))

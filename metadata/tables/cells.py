@@ -1,0 +1,62 @@
+"""The columns that a user's table of lines or clips may have, and what their cells mean."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from childes_aligned.metadata.children.ages import age_in_months
+from childes_aligned.metadata.children.corpora import place_of
+from childes_aligned.metadata.errors import UsageError
+from childes_aligned.metadata.records import Place, Speaker
+from childes_aligned.metadata.tables.time_units import TIME_COLUMNS
+
+COLUMNS = {
+    "recording_id": ("recordingid", "recording", "recid", "fileid", "file", "filename", "path", "audiofilepath"),
+    "text": ("text", "transcript", "transcription", "sentence", "utterance"),
+    **TIME_COLUMNS,
+    "config": ("config", "configname", "subset"),
+    "corpus": ("corpus", "corpusname"),
+    "speaker": ("speaker", "speakercode", "participant"),
+    "role": ("role", "speakerrole"),
+    "child_id": ("childid",),
+    "child_age": ("childage", "age"),
+    "age_months": ("agemonths", "childagemonths", "ageinmonths"),
+    "child_sex": ("childsex", "sex", "gender", "childgender"),
+    "child_group": ("childgroup", "group"),
+}
+_EXTENSION = re.compile(r"\.(cha|mp3|mp4|m4a|mov|wav|flac)$", re.IGNORECASE)
+_SEXES = {"m": "male", "f": "female"}
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    columns: Mapping[str, str] = field(default_factory=dict)  # our name for a column: the file's heading
+    time_unit: str | None = None  # "s" or "ms"
+
+    def __post_init__(self) -> None:
+        if self.time_unit not in (None, "s", "ms"):
+            raise UsageError(f"The time unit must be 's' or 'ms', not {self.time_unit!r}.")
+
+
+class Cells:
+    """Parses the cells that repeat on every row of a recording once."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, Place] = {}
+        self._speakers: dict[tuple[str, ...], Speaker] = {}
+
+    def place(self, row: Mapping[str, str]) -> Place:
+        if (name := row["recording_id"]) not in self._places:
+            recording_id = _EXTENSION.sub("", name.strip().replace("\\", "/").removeprefix("./"))
+            self._places[name] = place_of(recording_id, declared=row.get("corpus", "").strip() or None)
+        return self._places[name]
+
+    def speaker(self, row: Mapping[str, str]) -> Speaker:
+        key = tuple(row.get(name, "").strip() for name in ("child_age", "age_months", "child_sex", "child_group"))
+        if key not in self._speakers:
+            age, months, sex, group = key
+            if age_in_months(age) is None and (whole := re.fullmatch(r"(\d{1,3})([.,]\d*)?", months)):
+                age = "{};{:02}".format(*divmod(int(whole[1]), 12))
+            sex = _SEXES.get(sex.lower(), sex.lower())
+            self._speakers[key] = Speaker("Target_Child", age or None, sex or None, group or None)
+        return self._speakers[key]
