@@ -7,28 +7,28 @@ import ctc_segmentation as ctc
 import numpy as np
 
 from childes_aligned.curation.evaluation.boundaries import child_lines, read_truth, score
-from childes_aligned.curation.recognisers.emissions import STEPS_PER_NAT, SYMBOLS, spelling
-from childes_aligned.curation.recognisers.spelling import line_words
-from childes_aligned.curation.recognisers.store import stored_letters
+from childes_aligned.curation.recognisers.spelling import Spelling
+from childes_aligned.curation.recognisers.store import stored_emissions
 from childes_aligned.curation.release.tasks import plan_tasks
 from childes_aligned.metadata.records import Span
+from childes_aligned.metadata.transcripts.selection import Selection
 
 
 def main(bench: Path, streams: Path) -> None:
     found = {}
-    for task in plan_tasks(bench / "transcripts", bench / "media", None).tasks:
-        letters = stored_letters(streams / "wav2vec2" / f"{task.recording_id}.ctm").astype(np.float32) / -STEPS_PER_NAT
+    for task in plan_tasks(bench / "transcripts", bench / "media", Selection(), None).tasks:
+        emissions = stored_emissions(streams / "wav2vec2" / f"{task.recording_id}.ctm")
         # Its option for audio with untranscribed stretches.
         config = ctc.CtcSegmentationParameters(
-            char_list=list(SYMBOLS), index_duration=0.02, blank_transition_cost_zero=True
+            char_list=["_", *emissions.format.tokens[1:]], index_duration=0.02, blank_transition_cost_zero=True
         )
         spelt = (
-            [s for word in line_words(line.text) if word != "xxx" for s in (*spelling(word), 1)]
-            for line in task.transcript.utterances
+            [s for word in Spelling().line(line.speech) if word != "xxx" for s in emissions.format.spell(f"{word} ")]
+            for line in task.read_transcript().utterances
         )
         lines = {number: np.array(symbols[:-1]) for number, symbols in enumerate(spelt) if len(symbols) > 1}
         truth, starts = ctc.prepare_token_list(config, list(lines.values()))
-        times, likelihoods, _ = ctc.ctc_segmentation(config, letters, truth)
+        times, likelihoods, _ = ctc.ctc_segmentation(config, emissions.log_probabilities, truth)
         for number, (a, b, _) in zip(
             lines, ctc.determine_utterance_segments(config, starts, likelihoods, times, lines), strict=True
         ):

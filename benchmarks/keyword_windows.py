@@ -12,8 +12,9 @@ from childes_aligned import Release, keywords, open_clips
 from childes_aligned.curation.recognisers.ctm import read_ctm
 from childes_aligned.curation.recognisers.listening import clip_texts
 from childes_aligned.curation.recognisers.registry import Model
-from childes_aligned.curation.recognisers.spelling import comparable, line_words
+from childes_aligned.curation.recognisers.spelling import Spelling
 from childes_aligned.metadata.records import Span
+from childes_aligned.metadata.transcripts.chat_lines import speech_of
 
 
 def timed_inside(row: dict, streams: Path) -> str:
@@ -23,7 +24,11 @@ def timed_inside(row: dict, streams: Path) -> str:
 
 
 def main(readers: Path, curated: Path, work: Path, judge: str) -> None:
-    counts = Counter(word for text in Release(curated).utterances["text"].to_pylist() for word in set(line_words(text)))
+    counts = Counter(
+        word
+        for text in Release(curated).utterances["text"].to_pylist()
+        for word in set(Spelling().line(speech_of(text)))
+    )
     words = [word for word, count in sorted(counts.items()) if len(word) >= 5 and 4 <= count <= 12][::2]
     known = None
     for window in ("utterance", "word", "last-second"):
@@ -35,7 +40,7 @@ def main(readers: Path, curated: Path, work: Path, judge: str) -> None:
         texts = clip_texts(Model.named(judge), (rows[n]["audio"]["array"] for n in chosen))
         if Path(judge).is_dir():
             texts = (timed_inside(rows[n], Path(judge)) for n in chosen)
-        heard = {keys[n]: comparable(text) for n, text in zip(chosen, texts, strict=True)}
+        heard = {keys[n]: Spelling().words(text) for n, text in zip(chosen, texts, strict=True)}
         held = {key for key, said in heard.items() if key[2] in said}
         print(f"{window}: the judge hears the word in {len(held)} of {len(heard)} clips ({len(held) / len(heard):.1%})")
         if window == "word":

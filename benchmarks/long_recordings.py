@@ -16,13 +16,14 @@ import soundfile
 from benchmarks.common import CLI, measure
 from childes_aligned import BeaconSettings, Release
 from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.curation.align.beacon.voting import beacon
+from childes_aligned.curation.align.beacon.voting import placements_by_model, vote_all
 from childes_aligned.curation.demo import SAMPLE
 from childes_aligned.curation.recognisers.ctm import ctm_text
-from childes_aligned.curation.recognisers.spelling import line_words
+from childes_aligned.curation.recognisers.spelling import Spelling
 from childes_aligned.metadata.records import Word
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.transcripts.chat import read_chat
+from childes_aligned.metadata.transcripts.chat_lines import speech_of
 from tests.making import chat, put, true_lines
 
 
@@ -38,13 +39,14 @@ def main(path: Path, work: Path) -> None:
     whole = read_chat(Source.of(path))
     for count in (100, 1000, 10_000, 40_000):  # the first only loads the compiled code
         transcript = replace(whole, utterances=tuple(islice(cycle(whole.utterances), count)))
-        said = [word for line in transcript.utterances for word in line_words(line.text) if word != "xxx"]
+        said = [word for line in transcript.utterances for word in Spelling().line(line.speech) if word != "xxx"]
         streams = {
             str(seed): misheard([Word(w, 400 * n, 400 * n + 300) for n, w in enumerate(said)], seed)
             for seed in range(4)
         }
         start = time.process_time()
-        timed = sum(timing.span is not None for timing in beacon(transcript, streams, BeaconSettings()))
+        placements = placements_by_model(transcript, Spelling(), streams, BeaconSettings())
+        timed = sum(timing.span is not None for timing in vote_all(transcript, placements, BeaconSettings()))
         print(f"BEACON, {count:6} lines: {time.process_time() - start:5.2f} s CPU, {timed} timed", flush=True)
     rows = true_lines()
     audio = {
@@ -57,7 +59,7 @@ def main(path: Path, work: Path) -> None:
             while (at := file.frames // 16) < hours * 3_600_000:
                 row = draw.choice(rows)
                 file.write(audio[row["recording_id"]][16 * row["start_ms"] : 16 * (row["end_ms"] + 450)])
-                said = line_words(row["text"])
+                said = Spelling().line(speech_of(row["text"]))
                 edges = np.linspace(at, at + row["end_ms"] - row["start_ms"], len(said) + 1).astype(int).tolist()
                 words += map(Word, said, edges, edges[1:])
                 lines.append((row["speaker"], row["text"]))

@@ -14,10 +14,13 @@ from childes_aligned.curation.clips.settings import ClipSettings
 from childes_aligned.curation.release.assembly import assemble
 from childes_aligned.curation.release.destination import Destination
 from childes_aligned.metadata.records import Span, Timing
+from childes_aligned.metadata.release.info import ReleaseInfo
+from childes_aligned.metadata.statuses import LineStatus
 from childes_aligned.metadata.storage.files import WORK
 from childes_aligned.metadata.storage.sources import find_sources
 from childes_aligned.metadata.transcripts.chat import read_chat
-from childes_aligned.metadata.transcripts.chat_lines import spoken_words
+from childes_aligned.metadata.transcripts.chat_lines import speech_of
+from childes_aligned.metadata.transcripts.selection import Selection
 
 SAMPLE = Path(__file__).parents[1] / "metadata" / "sample"
 ADULTS = {"MOT": ("ljspeech", 0.92), "FAT": ("john", 1.0)}
@@ -60,7 +63,7 @@ def record(child: str, age: str, sex: str, pitch: float, fault: str, talk: str) 
     lines = [line.strip().split(" ", 1) for line in talk.split("|")]
     pieces, spans = [np.zeros(RATE)], []
     for speaker, text in lines:
-        words = " ".join(spoken_words(text)).replace("xxx", "wubba duh") + text[-1]
+        words = " ".join(speech_of(text).words).replace("xxx", "wubba duh") + text[-1]
         start = sum(map(len, pieces)) // 16
         pieces.append(0.4 * say(words, *ADULTS.get(speaker, ("ljspeech", pitch)), slowness=1.1))
         spans.append(Span(start, sum(map(len, pieces)) // 16))
@@ -94,9 +97,11 @@ def main() -> None:
         transcript = read_chat(source)
         name = transcript.place.recording_id
         with Recording(SAMPLE / "media" / f"{name}.mp3") as recording:
-            decision = Decision([Timing(span, "original") for span in truth[name]])
-            results.append(ClipMaker(("general", "asr"), ClipSettings()).result(transcript, decision, recording))
-    info = {"method": "synthetic", "parameters": {}, "models": {}, "asr_checked": False}
+            decision = Decision([Timing(span, LineStatus.ORIGINAL) for span in truth[name]])
+            results.append(
+                ClipMaker(("general", "asr"), ClipSettings(), Selection()).result(transcript, decision, recording)
+            )
+    info = ReleaseInfo("synthetic", asr_checked=False)
     assemble(results, [], Destination.of(SAMPLE / "release", None, None, None), info)
     shutil.rmtree(SAMPLE / "release" / WORK)
 

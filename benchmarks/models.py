@@ -17,11 +17,12 @@ import transformers
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.recognisers.listening import ALIGNER, Listener
 from childes_aligned.curation.recognisers.registry import Model, load
-from childes_aligned.curation.recognisers.spelling import context_of
+from childes_aligned.curation.recognisers.spelling import Spelling
 from childes_aligned.curation.recognisers.store import StreamStore
 from childes_aligned.curation.recognisers.windows import windows
 from childes_aligned.curation.recognisers.word_errors import count_errors
 from childes_aligned.curation.release.tasks import plan_tasks
+from childes_aligned.metadata.transcripts.selection import Selection
 
 
 def stock(name: str):
@@ -50,8 +51,8 @@ def stock(name: str):
 
 def main(readers: Path, names: list[str]) -> None:
     torch.set_num_threads(1)
-    tasks = sorted(plan_tasks(readers / "transcripts", readers / "media", None).tasks)[::18]
-    said = " ".join(context_of(task.transcript) for task in tasks)
+    tasks = sorted(plan_tasks(readers / "transcripts", readers / "media", Selection(), None).tasks)[::18]
+    said = " ".join(Spelling().for_transcript(task.read_transcript()).context for task in tasks)
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "joined.wav")
         soundfile.write(path, np.concatenate([b for task in tasks for b in Recording(task.media).blocks()]), 16_000)

@@ -21,7 +21,7 @@ from childes_aligned.builder.media.finding import MediaRoot
 from childes_aligned.metadata.children.ages import age_in_months
 from childes_aligned.metadata.storage.sources import find_sources
 from childes_aligned.metadata.transcripts.chat import read_chat
-from childes_aligned.metadata.transcripts.chat_lines import spoken_words
+from childes_aligned.metadata.transcripts.chat_lines import speech_of
 
 ADULTS = [("ljspeech", 1.0), ("john", 1.0), ("ljspeech", 1.12), ("john", 1.75), ("ljspeech", 0.9)]
 FAULTS = ["none", "tiled", "drift", "patchy", "none", "good"]
@@ -58,7 +58,7 @@ def speech_in(audio: np.ndarray) -> tuple[int, int]:
 
 
 def spoken(text: str, voice: tuple[str, float], random: np.random.Generator) -> np.ndarray | None:
-    words = [random.choice(BABBLE) if word == "xxx" else word for word in spoken_words(text)]
+    words = [random.choice(BABBLE) if word == "xxx" else word for word in speech_of(text).words]
     if not words:
         return None
     return say(
@@ -80,7 +80,7 @@ def dialogue(conversations: list, random: np.random.Generator) -> tuple[str, lis
         lines = conversations[random.integers(len(conversations))]
         first = random.integers(len(lines) - 70)
         lines = lines[first : first + 70]
-        if sum(line.speaker == "CHI" and bool(set(spoken_words(line.text)) - {"xxx"}) for line in lines) >= 22:
+        if sum(line.speaker == "CHI" and bool(set(speech_of(line.text).words) - {"xxx"}) for line in lines) >= 22:
             break
     adults = [ADULTS[n] for n in random.permutation(len(ADULTS))]
     voices = {
@@ -201,7 +201,7 @@ def write(
             first, last = speech_in(turn.audio) if turn.real else (0, len(turn.audio))
             span = ((start + first) // 16, (start + last) // 16)
             end = max(end, (start + len(turn.audio)) / RATE)
-        words = len([word for word in spoken_words(turn.text) if word != "xxx"])
+        words = len([word for word in speech_of(turn.text).words if word != "xxx"])
         rows.append(
             [name, len(lines) if turn.speaker else -1, turn.speaker or "untranscribed", words, *(span or ("", ""))]
         )

@@ -7,6 +7,7 @@ FOLDER holds `transcripts`, `media`, `streams` and `truth.tsv`, as `benchmarks.s
 
 import sys
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,17 +15,18 @@ from scipy import optimize, special
 
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.builder.media.finding import MediaRoot
-from childes_aligned.curation.align.joint.acoustics import measure
-from childes_aligned.curation.align.joint.confidence import confidence
+from childes_aligned.curation.align.joint import confidence
 from childes_aligned.curation.align.joint.decoder import Decoder
 from childes_aligned.curation.align.joint.script import lines_of
 from childes_aligned.curation.align.joint.settings import JointSettings
+from childes_aligned.curation.align.protocol import AlignerInput
 from childes_aligned.curation.evaluation.boundaries import child_lines, is_exact, is_wrong, read_truth, score
 from childes_aligned.curation.recognisers.ctm import read_ctm
-from childes_aligned.curation.recognisers.spelling import comparable_stream, context_of
-from childes_aligned.curation.recognisers.store import stored_letters, stored_models
+from childes_aligned.curation.recognisers.spelling import Spelling
+from childes_aligned.curation.recognisers.store import stored_emissions, stored_models
 from childes_aligned.metadata.storage.sources import find_sources
 from childes_aligned.metadata.transcripts.chat import read_chat
+from childes_aligned.metadata.transcripts.selection import Selection
 
 ABLATIONS = {
     "everything": {},
@@ -46,16 +48,18 @@ class Material:
         for source in find_sources(folder / "transcripts", [".cha"]):
             transcript = read_chat(source)
             paths = [streams / model / f"{transcript.place.recording_id}.ctm" for model in stored_models(streams)]
-            words = [comparable_stream(read_ctm(path), context_of(transcript)) for path in paths]
-            letters = next((found for path in paths if (found := stored_letters(path)) is not None), None)
-            with Recording(root.find(transcript.place)) as recording:
-                self.items.append((transcript, lines_of(transcript), measure(recording), words, letters))
+            spelling = Spelling().for_transcript(transcript)
+            words = {str(path): spelling.stream(read_ctm(path)) for path in paths}
+            emissions = partial(lambda own: next(filter(None, map(stored_emissions, own)), None), paths)
+            recording = Recording(root.find(transcript.place))
+            inputs = AlignerInput(transcript, recording, Selection().speakers(transcript), spelling, words, emissions)
+            self.items.append((inputs, lines_of(transcript, spelling)))
 
     def run(self, settings: JointSettings) -> tuple[dict, dict]:
         """The times that are kept, and every placement, by recording and line."""
         kept, placed = {}, {}
         for item in self.items:
-            decoder, name = Decoder(*item, settings), item[0].place.recording_id
+            decoder, name = Decoder(*item, settings), item[0].transcript.recording_id
             kept |= {(name, n): timing.span for n, timing in enumerate(decoder.run().timings) if timing.span}
             placed |= {(name, p.line.number): p for p in decoder.placed}
         return kept, placed

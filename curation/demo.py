@@ -26,9 +26,7 @@ def demo(out: StrPath = "childes-aligned-demo", method: str | None = None) -> st
     folder, release, media = user_path(out), SAMPLE / "release", SAMPLE / "media"
     lines = ["The sample is synthetic: text-to-speech voices, no real children."]
     if method is not None:
-        from childes_aligned.curation.curate import (
-            curate,
-        )  # the plain demo has no need of the compiler that this imports
+        from childes_aligned.curation.curate import curate  # the plain demo has no need of it
 
         release = folder / "release"
         curate(SAMPLE / "transcripts", media, release, method=method, models=SMALL_MODELS, jobs=1)

@@ -5,9 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from childes_aligned.builder.parallel.job_array import own_share
 from childes_aligned.builder.parallel.pool import run_each
-from childes_aligned.builder.parallel.workers import Workers
-from childes_aligned.curation.recognisers.capacity import pool_for, unstored
+from childes_aligned.builder.parallel.workers import Workers, Workload
+from childes_aligned.curation.recognisers.capacity import models_to_run, workers_for
 from childes_aligned.curation.recognisers.listening import Listener
 from childes_aligned.curation.recognisers.registry import Model, models_named
 from childes_aligned.curation.recognisers.store import StreamStore
@@ -18,6 +19,7 @@ from childes_aligned.metadata.records import LeftOut
 from childes_aligned.metadata.storage.digests import digest
 from childes_aligned.metadata.storage.paths import StrPath, absolute
 from childes_aligned.metadata.tables.cells import TableOptions
+from childes_aligned.metadata.transcripts.selection import Selection
 
 
 class Transcribed(NamedTuple):
@@ -35,19 +37,23 @@ def transcribe(
     jobs: int | Workers | None = None,
 ) -> Transcribed:
     """Write `streams/<model>/<recording_id>.ctm` for each recording that does not have an up-to-date one."""
-    workers, models, store = Workers.of(jobs), models_named([model]), StreamStore(absolute(streams))
-    tasks, left_out, _ = plan_tasks(transcripts, media_root, table)
-    job = digest([task.key for task in tasks], [m.name for m in models])
-    workers.require_all_done(store.writable, job)
-    mine = workers.share(tasks)
-    pool = pool_for(workers, unstored(models, mine, store))
+    workers = Workers.of(jobs)
+    models = models_named([model])
+    store = StreamStore(absolute(streams))
+    tasks, left_out = plan_tasks(transcripts, media_root, Selection(), table)
+    running = models_to_run(models, [task.recording_id for task in tasks], store)
+    workers = workers_for(running, workers)
+    workload = Workload([task.media for task in tasks], runs_models=bool(running))
+    job_key = digest([task.key for task in tasks], [model.name for model in models])
+    work = partial(_streams, models=models, store=store)
     made = []
-    for task, outcome in run_each(partial(_streams, models=models, store=store), mine, jobs=pool, label=model):
-        if isinstance(outcome, ChildesAlignedError):
-            left_out.append(failure(task.recording_id, outcome))
-        else:
-            made += outcome
-    workers.mark_done(store.writable, job)
+    # The lock is this job's own, so that other models can fill the same folder meanwhile.
+    with own_share(tasks, workers, store.writable, lambda: job_key, lock=f"lock-{job_key}") as own:
+        for task, outcome in run_each(work, own, workers, workload, label=model):
+            if isinstance(outcome, ChildesAlignedError):
+                left_out.append(failure(task.recording_id, outcome))
+            else:
+                made += outcome
     return Transcribed(sorted(made), left_out)
 
 

@@ -4,6 +4,7 @@ import traceback
 import warnings
 from collections.abc import Sequence
 
+from childes_aligned.metadata.statuses import MediaStatus
 from childes_aligned.metadata.version import __version__
 
 # Where a library's failures have no common base class, these are the ones that mean a mistake in the code.
@@ -29,7 +30,7 @@ class ReleaseError(ChildesAlignedError):
 class MediaError(ChildesAlignedError):
     """A media file that cannot give the right clips. `status` is the word that `check` lists it under."""
 
-    def __init__(self, message: str, status: str = "damaged") -> None:
+    def __init__(self, message: str, status: MediaStatus = MediaStatus.DAMAGED) -> None:
         super().__init__(message)
         self.status = status
 

@@ -1,13 +1,18 @@
 """The frozen records that flow through the package."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from childes_aligned.metadata.reasons import Reason
+from childes_aligned.metadata.statuses import LineStatus
 
 SAMPLE_RATE = 16_000
 SAMPLES_PER_MS = SAMPLE_RATE // 1000
 MAX_RECORDING_MS = 48 * 3_600_000
 SPLITS = ("train", "validation", "test")
+UNINTELLIGIBLE = "xxx"
+TARGET_CHILD = "Target_Child"  # the role of a child whom a corpus is about
 
 
 class Span(NamedTuple):
@@ -29,13 +34,33 @@ class Word(NamedTuple):
     start_ms: int
     end_ms: int
 
+    @property
+    def span(self) -> Span:
+        return Span(self.start_ms, self.end_ms)
+
+
+class Speech(NamedTuple):
+    """What was said on a line, and what the transcriber marked about it, whatever the format of the transcript."""
+
+    words: tuple[str, ...] = ()  # in lower case, with UNINTELLIGIBLE for each stretch that has no transcription
+    is_vocal: bool = False  # the speaker makes a sound (words, a laugh or a cry), as against a silent action
+    language: str | None = None  # the code of the line's language, if it is marked
+    overlaps_previous: bool = False
+    overlaps_next: bool = False
+    has_interjection: bool = False  # someone else says a word in the middle of the line
+
+    @property
+    def has_overlap(self) -> bool:
+        return self.overlaps_previous or self.overlaps_next or self.has_interjection
+
 
 class Utterance(NamedTuple):
-    """A main-tier line: its raw CHAT without bullets, and the span of all its bullets."""
+    """One speaker's line of a transcript."""
 
     speaker: str
-    text: str
-    bullet: Span | None = None
+    text: str  # as the transcript writes it, with its codes and without its times
+    speech: Speech
+    bullet: Span | None = None  # the transcript's own times
 
 
 class Place(NamedTuple):
@@ -53,10 +78,11 @@ class Speaker:
     age: str | None = None
     sex: str | None = None
     group: str | None = None
+    child_id: str | None = None  # if the input itself says who the child is
 
     @property
-    def is_target(self) -> bool:
-        return self.role.lower() == "target_child"
+    def is_target_child(self) -> bool:
+        return self.role.lower() == TARGET_CHILD.lower()
 
 
 @dataclass(frozen=True)
@@ -66,28 +92,40 @@ class Transcript:
     speakers: Mapping[str, Speaker]
     utterances: tuple[Utterance, ...]
     has_media: bool = True
+    key: str = field(default="", compare=False)  # a digest of the content, for caches
 
     @property
-    def targets(self) -> dict[str, Speaker]:
-        return {code: speaker for code, speaker in self.speakers.items() if speaker.is_target}
+    def recording_id(self) -> str:
+        return self.place.recording_id
+
+    @property
+    def children(self) -> dict[str, Speaker]:
+        """The target children, by speaker code. They decide the recording's split, whoever's clips are made."""
+        return {code: speaker for code, speaker in self.speakers.items() if speaker.is_target_child}
 
 
 class Timing(NamedTuple):
-    """What a method decided about one utterance."""
+    """What an aligner decided about one utterance."""
 
     span: Span | None
-    status: str
-    reason: str = ""  # why there is no span
+    status: LineStatus
+    reason: Reason | None = None  # why there is no span
     confidence: float | None = None
     votes: tuple[tuple[str, Span], ...] = ()
     words: tuple[Word, ...] = ()
+
+    @classmethod
+    def unresolved(
+        cls, reason: Reason, *, confidence: float | None = None, votes: tuple[tuple[str, Span], ...] = ()
+    ) -> "Timing":
+        return cls(None, LineStatus.UNRESOLVED, reason, confidence, votes)
 
 
 class LeftOut(NamedTuple):
     """Something that is not in a config. A fault is a defect of the input, not the working of a rule."""
 
     recording_id: str
-    reason: str
+    reason: Reason
     detail: str = ""
     fault: bool = False
     config: str | None = None  # None: every config

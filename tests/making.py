@@ -16,8 +16,9 @@ from childes_aligned import Release
 from childes_aligned.builder.audio.decoder import open_container
 from childes_aligned.curation.demo import SAMPLE
 from childes_aligned.curation.recognisers.ctm import ctm_text
-from childes_aligned.curation.recognisers.spelling import line_words
+from childes_aligned.curation.recognisers.spelling import Spelling
 from childes_aligned.metadata.records import Word
+from childes_aligned.metadata.transcripts.chat_lines import speech_of
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -149,7 +150,7 @@ def rough_streams(folder, names=("one", "two", "three")):
     for number, model in enumerate(names):
         streams = {}
         for row in true_lines():
-            words = [word for word in line_words(row["text"]) if word != "xxx"]
+            words = [word for word in words_of(row["text"]) if word != "xxx"]
             edges = np.linspace(row["start_ms"], row["end_ms"], len(words) + 1).astype(int) - 60 * number
             streams.setdefault(row["recording_id"], []).extend(map(Word, words, edges, edges[1:]))
         for name, words in streams.items():
@@ -173,3 +174,18 @@ def tree(folder):
         for path in files
         if not any(part.startswith(".") for part in path.parts)
     }
+
+
+def words_of(line):
+    """The words of a CHAT line, as they are compared with a recogniser's."""
+    return Spelling().line(speech_of(line))
+
+
+# The sizes of a transformer that is quick to build with random weights.
+TINY = {
+    "hidden_size": 32,
+    "intermediate_size": 32,
+    "num_hidden_layers": 1,
+    "num_attention_heads": 2,
+    "num_key_value_heads": 2,
+}

@@ -1,5 +1,6 @@
 """A media file as 16 kHz mono. A span of it equals a full decode, resampled whole and sliced."""
 
+import functools
 import math
 from collections.abc import Iterator
 from itertools import pairwise
@@ -14,24 +15,23 @@ import soxr
 from childes_aligned.builder.audio.arrays import Floats, Samples, to_int16
 from childes_aligned.builder.audio.decoder import Decoder, open_container
 from childes_aligned.builder.audio.mp3 import Mp3Decoder
+from childes_aligned.builder.audio.mp3_index import cached_index, make_index
 from childes_aligned.builder.audio.pcm import PcmDecoder
 from childes_aligned.builder.audio.sequential import SequentialDecoder
 from childes_aligned.metadata.errors import MediaError, clock
 from childes_aligned.metadata.records import MAX_RECORDING_MS, SAMPLE_RATE, SAMPLES_PER_MS, Span
+from childes_aligned.metadata.statuses import MediaStatus
 
 MAX_OVERRUN_MS = 600  # a padded clip may reach this far past the end, and is filled with silence there
-BLANK = "blank"  # the status of one clip that is digital silence, in a file that may be sound
+_RESAMPLER_REACH = 320  # samples at the lower of the two rates
 _CANCELLED = 0.03  # the share of a channel's energy below which a stereo mix has cancelled itself
-
-
-# Freeing one large block makes glibc keep smaller ones for reuse. Fresh pages for each clip cost a fifth more.
-np.empty(16 << 20, np.uint8)
 
 
 class Recording:
     """An open media file. `offset_ms` is how much later this copy has each sound than the times asked for."""
 
     def __init__(self, path: Path, offset_ms: float = 0) -> None:
+        _reuse_freed_memory()
         self.path = path
         self.offset_ms = offset_ms
         self._decoder = _open(path)
@@ -58,7 +58,7 @@ class Recording:
             raise MediaError(
                 f"{self.path} is truncated: it ends at {clock(self.duration_ms)}, and a clip ends at "
                 f"{clock(span.end_ms)}. Download it again.",
-                "truncated",
+                MediaStatus.TRUNCATED,
             )
         samples = to_int16(self.read(span))
         if not samples.any():
@@ -70,7 +70,8 @@ class Recording:
         first = span.start_ms * SAMPLES_PER_MS + round(self.offset_ms * SAMPLES_PER_MS)
         samples = np.zeros(span.duration_ms * SAMPLES_PER_MS, np.float32)
         for section, (start, end) in enumerate(pairwise(self._edges)):
-            a, b = max(first, start), min(first + len(samples), end)
+            a = max(first, start)
+            b = min(first + len(samples), end)
             if a < b:
                 try:
                     part = self._resampled(section, a - start, b - start, exact)
@@ -91,19 +92,27 @@ class Recording:
             return _mono(read(section, first, last))
         # Start where the two sample grids meet, beyond the reach of the resampler's filter.
         common = math.gcd(rate, SAMPLE_RATE)
-        step_in, step_out = rate // common, SAMPLE_RATE // common
-        margin = 320 * SAMPLE_RATE // min(rate, SAMPLE_RATE)
-        start, stop = max(0, (first - margin) // step_out), -(-(last + margin) // step_out)
+        step_in = rate // common
+        step_out = SAMPLE_RATE // common
+        margin = _RESAMPLER_REACH * SAMPLE_RATE // min(rate, SAMPLE_RATE)
+        start = max(0, (first - margin) // step_out)
+        stop = math.ceil((last + margin) / step_out)
         mono = _mono(read(section, start * step_in, stop * step_in))
         resampled: Floats = soxr.resample(mono, rate, SAMPLE_RATE, "VHQ")
         return resampled[first - start * step_out : last - start * step_out]
+
+
+@functools.cache
+def _reuse_freed_memory() -> None:
+    """Once glibc has freed one large array, it keeps smaller ones for reuse. Fresh pages cost a clip a fifth more."""
+    np.empty(16 << 20, np.uint8)
 
 
 def blank(path: Path | None, span: Span) -> MediaError:
     return MediaError(
         f"{path} is blank from {clock(span.start_ms)} to {clock(span.end_ms)}, where a clip should be. "
         "That stretch may have been erased for privacy.",
-        BLANK,
+        MediaStatus.BLANK,
     )
 
 
@@ -122,11 +131,13 @@ def refuse_stub(path: Path) -> bytes:
         with path.open("rb") as file:
             head = file.read(512)
     except OSError as error:
-        raise MediaError(f"{path} cannot be opened: {error.strerror}.", "missing") from error
+        raise MediaError(f"{path} cannot be opened: {error.strerror}.", MediaStatus.MISSING) from error
     if not head:
-        raise MediaError(f"{path} is empty. Download it again.", "truncated")
+        raise MediaError(f"{path} is empty. Download it again.", MediaStatus.TRUNCATED)
     if head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
-        raise MediaError(f"{path} is an HTML page, not audio. Log in to TalkBank and download it again.", "html stub")
+        raise MediaError(
+            f"{path} is an HTML page, not audio. Log in to TalkBank and download it again.", MediaStatus.HTML_STUB
+        )
     return head
 
 
@@ -139,21 +150,21 @@ def _open(path: Path) -> Decoder:
             if 0 < decoder.sections[0].frames < 1 << 60:
                 return decoder
             decoder.close()  # written as a stream, with no length in the header
-        elif cached := Mp3Decoder.from_cache(path):
-            return cached
+        elif index := cached_index(path):
+            return Mp3Decoder(path, index)
         with open_container(path) as container:
             if not container.streams.audio:
-                raise MediaError(f"{path} has no audio track. Download it again.", "no audio")
+                raise MediaError(f"{path} has no audio track. Download it again.", MediaStatus.NO_AUDIO)
             codec = container.streams.audio[0].codec_context
             if codec is None:
                 raise MediaError(f"{path}: its audio track is in an unknown codec. Convert it to wav.")
             if container.format.name == "mp3" and codec.name == "mp3float":
-                return Mp3Decoder.from_container(path, container)
+                return Mp3Decoder(path, make_index(path, container))
             return SequentialDecoder(path, container)
     except (av.FFmpegError, soundfile.LibsndfileError) as error:
         cause = error.strerror if isinstance(error, av.FFmpegError) else error.error_string
         if head[4:8] == b"ftyp":
             raise MediaError(
-                f"{path} is truncated: it has no index ({cause}). Download it again.", "truncated"
+                f"{path} is truncated: it has no index ({cause}). Download it again.", MediaStatus.TRUNCATED
             ) from error
         raise MediaError(f"{path} is not readable audio ({cause}). Download it again.") from error

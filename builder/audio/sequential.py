@@ -12,6 +12,7 @@ from av.stream import Discard
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.builder.audio.decoder import Decoder, Section, damaged, open_container
 from childes_aligned.metadata.errors import MediaError, clock
+from childes_aligned.metadata.statuses import MediaStatus
 
 _Frames = Iterator[tuple[int, av.AudioFrame]]
 
@@ -104,7 +105,9 @@ class SequentialDecoder(Decoder):
                         break
         if reached < last - self._rate // 10:
             place = clock(1000 * (reached or first) / self._rate)
-            raise MediaError(f"{self.path} is truncated: its audio stops at {place}. Download it again.", "truncated")
+            raise MediaError(
+                f"{self.path} is truncated: its audio stops at {place}. Download it again.", MediaStatus.TRUNCATED
+            )
         channels = held[0][1].layout.nb_channels if held else 1
         samples = np.zeros((channels, max(0, min(last, reached) - first)), np.float32)
         for at, frame in held:

@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 from childes_aligned.builder.audio import flac
 from childes_aligned.builder.audio.arrays import Floats, at_rate, check_rate, to_floats, to_int16
-from childes_aligned.builder.audio.recording import BLANK, Recording, blank
-from childes_aligned.builder.media.checking import Media, jobs_for, longest_first
-from childes_aligned.builder.parallel.pool import Jobs, run_each
+from childes_aligned.builder.audio.recording import Recording, blank
+from childes_aligned.builder.media.checking import Media, longest_first, workload_of
+from childes_aligned.builder.parallel.pool import run_each
+from childes_aligned.builder.parallel.workers import Workers
 from childes_aligned.metadata.errors import MediaError
 from childes_aligned.metadata.records import SAMPLE_RATE, Span
+from childes_aligned.metadata.statuses import MediaStatus
 from childes_aligned.metadata.storage.digests import digest
 from childes_aligned.metadata.storage.files import atomic
 
@@ -74,7 +76,7 @@ class Part:
         try:
             samples = recording.clip(span)
         except MediaError as error:
-            if error.status == BLANK:
+            if error.status == MediaStatus.BLANK:
                 return b""
             raise
         if self.rate != SAMPLE_RATE:
@@ -105,13 +107,13 @@ class CutReport(NamedTuple):
     blank: list[BlankClip]
 
 
-def write_parts(parts: Iterable[Part], folder: Path, jobs: Jobs) -> CutReport:
+def write_parts(parts: Iterable[Part], folder: Path, workers: Workers) -> CutReport:
     """Cut the parts that are not in the folder yet."""
     parts = list(parts)
     media = {part.media.recording_id: part.media for part in parts}
     pending = [part for part in parts if not (folder / part.name).exists()]
-    jobs = jobs_for([part.media for part in pending], jobs)
-    for part, error in run_each(partial(Part.write, folder=folder), pending, jobs=jobs, label="Cutting clips"):
+    workload = workload_of(part.media for part in pending)
+    for part, error in run_each(partial(Part.write, folder=folder), pending, workers, workload, label="Cutting clips"):
         if error is not None:
             media[part.media.recording_id] = part.media.failed(error)
     written = [part for part in parts if media[part.media.recording_id].usable]

@@ -24,6 +24,7 @@ from childes_aligned.builder.media.checking import Media, inspect
 from childes_aligned.metadata.errors import ReleaseError, UsageError
 from childes_aligned.metadata.ranges import NOT_NEGATIVE
 from childes_aligned.metadata.records import SAMPLE_RATE, Span
+from childes_aligned.metadata.statuses import MediaStatus
 from childes_aligned.metadata.storage.paths import cache_folder
 
 CLIP_CACHE_GB = 10.0
@@ -92,7 +93,7 @@ class MediaClips(Clips):
         if self._pid != os.getpid():  # a forked worker must not share file positions with its parent
             self._pid, self._open = os.getpid(), OrderedDict()
         if name not in self._open:
-            if self._media[name].status == "found":
+            if self._media[name].status == MediaStatus.FOUND:
                 self._media[name] = inspect(self._media[name])
             self._open[name] = self._media[name].open()
             if len(self._open) > _OPEN_RECORDINGS:

@@ -8,22 +8,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from childes_aligned.builder.audio.arrays import check_rate
-from childes_aligned.builder.clips.cutting import plan_parts, write_parts
 from childes_aligned.builder.clips.filters import Filters
-from childes_aligned.builder.clips.tables import hours, of_configs, spans_by_recording, table_digest
-from childes_aligned.builder.clips.unusable import mention_manual_edits, require_work_done, with_usable_media
-from childes_aligned.builder.export.formats.registry import FORMATS, Output
+from childes_aligned.builder.clips.tables import hours, of_configs, table_digest
+from childes_aligned.builder.clips.unusable import OnFault, mention_manual_edits, require_work_done, with_usable_media
+from childes_aligned.builder.export.formats.protocol import Output
+from childes_aligned.builder.export.formats.registry import FORMATS
 from childes_aligned.builder.export.shards import SHARD_HOURS
 from childes_aligned.builder.export.staging import Export
 from childes_aligned.builder.hf.fetching import open_release
 from childes_aligned.builder.media.checking import Media, find_media, inspect_all, longest_first
 from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.builder.parallel.job_array import own_share, report_shard_faults
 from childes_aligned.builder.parallel.workers import Workers
-from childes_aligned.metadata.errors import MediaError, UsageError, listing
+from childes_aligned.metadata.errors import UsageError
 from childes_aligned.metadata.records import SAMPLE_RATE
 from childes_aligned.metadata.release.reading import Release
+from childes_aligned.metadata.statuses import MediaStatus
 from childes_aligned.metadata.storage.digests import digest
-from childes_aligned.metadata.storage.files import WORK, locked
 from childes_aligned.metadata.storage.paths import StrPath, absolute
 
 
@@ -61,34 +62,29 @@ def rebuild(
     if format not in FORMATS:
         raise UsageError(f"No format {format!r}. There are: {', '.join(FORMATS)}.")
     check_rate(sampling_rate)
-    opened, folder = open_release(release, revision, token), absolute(out)
+    workers = Workers.of(jobs)
+    on_fault = OnFault.of(skip_missing)
+    opened = open_release(release, revision, token)
     clips = (filters or Filters()).apply(of_configs(opened.clips, configs or opened.configs))
     mention_manual_edits(opened)
-    workers = Workers.of(jobs)
-    media = longest_first(find_media(opened, clips, MediaRoot(media_root)))
-    job = (
-        digest([item.state for item in media if item.usable], table_digest(clips), format, sampling_rate)
-        if workers.shard or workers.finish
-        else ""
-    )
-    workers.require_all_done(folder, job)
-    media = inspect_all(workers.share(media), workers.pool())
-    if workers.shard:
-        parts = plan_parts(media, spans_by_recording(clips), sampling_rate, FORMATS[format].container)
-        with locked(folder, workers.lock):
-            media += write_parts(parts.values(), folder / WORK / "parts", workers.pool()).media
+    found = longest_first(find_media(opened, clips, MediaRoot(media_root)))
+    output = Output(absolute(out), sampling_rate, opened.version)
+
+    def job_key() -> str:
+        return digest([item.state for item in found if item.usable], table_digest(clips), format, sampling_rate)
+
+    with own_share(found, workers, output.folder, job_key) as own:
+        export = Export(output.folder, format, sampling_rate, shard_hours)
+        media = inspect_all(own, workers)
+        if not workers.shard:
+            clips = with_usable_media(clips, media, on_fault)
+            export.owned.refuse_foreign(export.format.make_index([], output))  # before hours of cutting
+            written, media = export.cut(clips, media, on_fault, workers)
+            export.publish(written, export.format.make_index(written, output))
+            left_out = [item for item in media if not item.usable]
+            return Rebuilt(output.folder, pa.concat_tables(shard.clips for shard, _ in written), left_out)
+        media += export.cut_parts(clips, media, workers)
         require_work_done(media)
-        workers.mark_done(folder, job)
-        if faults := [
-            str(item) for item in media if not item.usable and not (skip_missing and item.status == "missing")
-        ]:
-            raise MediaError(f"Shard {workers.shard} is done, but for these recordings:{listing(faults)}")
-        return None
-    clips = with_usable_media(clips, media, skip_missing)
-    with locked(folder):
-        about = Output(folder, sampling_rate, opened.version)
-        export = Export(folder, format, sampling_rate, shard_hours)
-        export.owned.refuse_foreign(export.format.listing([], about))  # before hours of cutting
-        written, media = export.cut(clips, media, skip_missing, workers.pool())
-        export.publish(written, export.format.listing(written, about))
-    return Rebuilt(folder, pa.concat_tables(shard.clips for shard, _ in written), [m for m in media if not m.usable])
+    faulty = [item for item in media if not item.usable and not (skip_missing and item.status == MediaStatus.MISSING)]
+    report_shard_faults(workers, [str(item) for item in faulty])
+    return None

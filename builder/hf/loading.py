@@ -1,23 +1,104 @@
 """`load_dataset` and `open_clips`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal, TypedDict, Unpack, overload
 
 import datasets
-import numpy as np
 
 from childes_aligned.builder.clips.filters import Filters
 from childes_aligned.builder.clips.random_access import CLIP_CACHE_GB, Clips
 from childes_aligned.builder.clips.schedule import Schedule
-from childes_aligned.builder.hf.info import describe
-from childes_aligned.builder.hf.prepared import prepare
-from childes_aligned.builder.hf.source import ClipSource
+from childes_aligned.builder.clips.unusable import OnFault
+from childes_aligned.builder.hf.source import ClipSource, Request, names_split
 from childes_aligned.builder.hf.streaming import stream
+from childes_aligned.builder.parallel.workers import Workers
 from childes_aligned.metadata.records import SPLITS
 from childes_aligned.metadata.release.reading import Release
-from childes_aligned.metadata.storage.paths import StrPath, user_path
+from childes_aligned.metadata.storage.paths import StrPath
 
 
+class LoadOptions(TypedDict, total=False):
+    """The arguments of `load_dataset` that do not change the type of its result."""
+
+    media_root: StrPath | None
+    skip_missing: bool
+    corpora: Sequence[str] | str | None
+    min_age_months: float | None
+    max_age_months: float | None
+    min_duration_ms: int | None
+    max_duration_ms: int | None
+    min_confidence: float | None
+    skip_overlap: bool
+    seed: int | None
+    rank: int
+    world_size: int
+    bucket_batch_size: int
+    sampling_rate: int | None
+    num_proc: int | None
+    cache_dir: StrPath | None
+    clip_cache_gb: float
+    revision: str | None
+    token: str | None
+
+
+@overload
+def load_dataset(
+    path: StrPath | Release,
+    name: str = ...,
+    *,
+    split: None = ...,
+    streaming: Literal[False] = ...,
+    **options: Unpack[LoadOptions],
+) -> datasets.DatasetDict: ...
+@overload
+def load_dataset(
+    path: StrPath | Release,
+    name: str = ...,
+    *,
+    split: str,
+    streaming: Literal[False] = ...,
+    **options: Unpack[LoadOptions],
+) -> datasets.Dataset: ...
+@overload
+def load_dataset(
+    path: StrPath | Release,
+    name: str = ...,
+    *,
+    split: list[str] | tuple[str, ...],
+    streaming: Literal[False] = ...,
+    **options: Unpack[LoadOptions],
+) -> list[datasets.Dataset]: ...
+@overload
+def load_dataset(
+    path: StrPath | Release,
+    name: str = ...,
+    *,
+    split: None = ...,
+    streaming: Literal[True],
+    **options: Unpack[LoadOptions],
+) -> datasets.IterableDatasetDict: ...
+@overload
+def load_dataset(
+    path: StrPath | Release, name: str = ..., *, split: str, streaming: Literal[True], **options: Unpack[LoadOptions]
+) -> datasets.IterableDataset: ...
+@overload
+def load_dataset(
+    path: StrPath | Release,
+    name: str = ...,
+    *,
+    split: list[str] | tuple[str, ...],
+    streaming: Literal[True],
+    **options: Unpack[LoadOptions],
+) -> list[datasets.IterableDataset]: ...
+@overload
+def load_dataset(
+    path: StrPath | Release,
+    name: str = ...,
+    *,
+    split: str | Sequence[str] | None = ...,
+    streaming: bool,
+    **options: Unpack[LoadOptions],
+) -> Any: ...
 def load_dataset(
     path: StrPath | Release,
     name: str = "general",
@@ -56,30 +137,21 @@ def load_dataset(
     filters = Filters(
         corpora, min_age_months, max_age_months, min_duration_ms, max_duration_ms, min_confidence, skip_overlap
     )
-    specs = None if split is None else [str(s) for s in split] if isinstance(split, list | tuple) else [str(split)]
-    source = ClipSource(path, name, media_root, specs, filters, sampling_rate, revision, token)
+    on_fault = OnFault.of(skip_missing)
+    workers = Workers(num_proc)
+    specs = _split_specs(split)
+    source = ClipSource.of(Request(path, name, specs, filters, sampling_rate, revision, token), media_root)
     # A single stream checks each file as it comes to it, so that it starts at once. Ranks must agree beforehand.
-    tables = source.tables(skip_missing, num_proc, inspect=not streaming or (skip_missing and world_size > 1))
+    source.keep_usable(on_fault, workers, inspect=not streaming or (skip_missing and world_size > 1))
     loaded = {}
-    for spec, table in tables.items():
-        label = next(name for name in SPLITS if name in spec or spec == "all")
-        info = describe(table.drop_columns(["row"] if source.shards else []), name, source.version, source.rate)
+    for spec, table in source.tables.items():
+        label = next(split_name for split_name in SPLITS if names_split(spec, split_name))
         if streaming:
-            loaded[spec] = stream(source.clips(table, clip_cache_gb), info, schedule, label, skip_missing)
-            continue
-        if source.shards:
-            dataset = source.shard_dataset(table, info, label)
+            loaded[spec] = stream(source.clips(table, clip_cache_gb), source.info(table), schedule, label, skip_missing)
         else:
-            cache = None if cache_dir is None else str(user_path(cache_dir))
-            dataset = prepare(
-                table, source.media, info, label, skip_missing=skip_missing, jobs=num_proc, cache_dir=cache
-            )
-        if schedule != Schedule():
-            durations = np.subtract(*(dataset.with_format("numpy")[column][:] for column in ("end_ms", "start_ms")))
-            dataset = dataset.select(schedule.order(durations, 0))
-        loaded[spec] = dataset
+            loaded[spec] = _scheduled(source.dataset(table, label, on_fault, workers, cache_dir), schedule)
     if specs is None:
-        return (datasets.IterableDatasetDict if streaming else datasets.DatasetDict)(loaded)
+        return datasets.IterableDatasetDict(loaded) if streaming else datasets.DatasetDict(loaded)
     return [loaded[spec] for spec in specs] if isinstance(split, list | tuple) else loaded[specs[0]]
 
 
@@ -98,5 +170,22 @@ def open_clips(
     token: str | None = None,
 ) -> Clips:
     """A map-style dataset that cuts each clip when it is asked for, with the rows that `load_dataset` gives."""
-    source = ClipSource(path, name, media_root, [split], filters or Filters(), sampling_rate, revision, token)
-    return source.clips(source.tables(skip_missing, num_proc, inspect=True)[split], clip_cache_gb)
+    request = Request(path, name, [split], filters or Filters(), sampling_rate, revision, token)
+    source = ClipSource.of(request, media_root)
+    source.keep_usable(OnFault.of(skip_missing), Workers(num_proc), inspect=True)
+    return source.clips(source.tables[split], clip_cache_gb)
+
+
+def _split_specs(split: str | Sequence[str] | None) -> list[str] | None:
+    """`str` is called because a split may also be a `datasets.Split` or a `ReadInstruction`."""
+    if split is None:
+        return None
+    return [str(spec) for spec in split] if isinstance(split, list | tuple) else [str(split)]
+
+
+def _scheduled(dataset: datasets.Dataset, schedule: Schedule) -> datasets.Dataset:
+    if schedule == Schedule():
+        return dataset
+    columns = dataset.with_format("numpy")
+    durations = columns["end_ms"][:] - columns["start_ms"][:]
+    return dataset.select(schedule.order(durations, epoch=0))

@@ -1,8 +1,10 @@
 """The clips that a call chooses, with the media or the shards that hold their audio."""
 
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import datasets
 import numpy as np
@@ -13,89 +15,140 @@ from childes_aligned.builder.audio.arrays import check_rate
 from childes_aligned.builder.clips.filters import Filters
 from childes_aligned.builder.clips.random_access import Clips, MediaClips, ShardClips, read_shards
 from childes_aligned.builder.clips.tables import in_order, is_among, of_configs
-from childes_aligned.builder.clips.unusable import mention_manual_edits, with_usable_media
+from childes_aligned.builder.clips.unusable import OnFault, mention_manual_edits, with_usable_media
 from childes_aligned.builder.export.card_header import CARD, read_card_header
 from childes_aligned.builder.hf.fetching import fetch, open_release
-from childes_aligned.builder.media.checking import Media, find_media, inspect_all
+from childes_aligned.builder.hf.info import describe
+from childes_aligned.builder.hf.prepared import prepare
+from childes_aligned.builder.media.checking import find_media, inspect_all
 from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.builder.parallel.workers import Workers
 from childes_aligned.metadata.errors import UsageError
 from childes_aligned.metadata.records import SAMPLE_RATE, SPLITS
 from childes_aligned.metadata.release.reading import INFO, Release
-from childes_aligned.metadata.storage.paths import StrPath
+from childes_aligned.metadata.storage.paths import StrPath, user_path
 
 
-class ClipSource:
-    """The chosen clips of one config, with the media or the shards that hold their audio."""
+class Request(NamedTuple):
+    """Which clips a call asks for."""
 
-    def __init__(
-        self,
-        path: StrPath | Release,
-        config: str,
-        media_root: StrPath | None,
-        specs: Sequence[str] | None,
-        filters: Filters,
-        rate: int | None,
-        revision: str | None,
-        token: str | None,
-    ) -> None:
-        self.shards: list[Path] = []
-        self.media: list[Media] = []
-        if media_root is None:
-            self.shards, self.version = _audio_shards(
-                path.folder if isinstance(path, Release) else path, config, specs, revision, token
-            )
-            whole = read_shards(self.shards)
-            features = json.loads(whole.schema.metadata[b"huggingface"])["info"]["features"]
-            stored_rate = int(features["audio"]["sampling_rate"])
-            clips = whole.drop_columns(["audio"]).append_column("row", pa.array(np.arange(len(whole))))
-            self._tables = _by_split(filters.apply(clips), specs)
-        else:
-            release = open_release(path, revision, token)
-            mention_manual_edits(release)
-            self.version = release.version
-            stored_rate = SAMPLE_RATE
-            self._tables = _by_split(in_order(filters.apply(of_configs(release.clips, [config]))), specs)
-            self.media = find_media(release, pa.concat_tables(self._tables.values()), MediaRoot(media_root))
-        self.rate = stored_rate if rate is None else rate
+    path: StrPath | Release
+    config: str
+    splits: Sequence[str] | None  # as `datasets` spells them; None for each split that there is
+    filters: Filters
+    rate: int | None
+    revision: str | None
+    token: str | None
+
+
+class ClipSource(ABC):
+    def __init__(self, request: Request, clips: pa.Table, version: str | None, stored_rate: int) -> None:
+        self.tables = _by_split(request.filters.apply(clips), request.splits)
+        self.rate = stored_rate if request.rate is None else request.rate
         check_rate(self.rate)
-        self._asked = specs is not None
+        self._request = request
+        self._version = version
 
-    def tables(self, skip_missing: bool, jobs: int | None, inspect: bool) -> dict[str, pa.Table]:
+    @staticmethod
+    def of(request: Request, media_root: StrPath | None) -> "ClipSource":
+        return ShardSource(request) if media_root is None else MediaSource(request, media_root)
+
+    def info(self, table: pa.Table) -> datasets.DatasetInfo:
+        return describe(table, self._request.config, self._version, self.rate)
+
+    @abstractmethod
+    def keep_usable(self, on_fault: OnFault, workers: Workers, *, inspect: bool) -> None:
+        """Take out of `tables` the clips that have no usable audio. With `inspect`, every file is checked first."""
+
+    @abstractmethod
+    def clips(self, table: pa.Table, cache_gb: float) -> Clips:
+        """The rows of one of the tables, with audio that is read when it is asked for."""
+
+    @abstractmethod
+    def dataset(
+        self, table: pa.Table, split: str, on_fault: OnFault, workers: Workers, cache_dir: StrPath | None
+    ) -> datasets.Dataset:
+        """The rows of one of the tables, with all their audio on the disk."""
+
+
+class MediaSource(ClipSource):
+    """A release's times, and the user's own recordings."""
+
+    def __init__(self, request: Request, media_root: StrPath) -> None:
+        release = open_release(request.path, request.revision, request.token)
+        mention_manual_edits(release)
+        super().__init__(request, in_order(of_configs(release.clips, [request.config])), release.version, SAMPLE_RATE)
+        self._media = find_media(release, pa.concat_tables(self.tables.values()), MediaRoot(media_root))
+
+    def keep_usable(self, on_fault: OnFault, workers: Workers, *, inspect: bool) -> None:
         if inspect:
-            self.media = inspect_all(self.media, jobs)
-        if all(item.usable for item in self.media):
-            return self._tables
-        with_usable_media(pa.concat_tables(self._tables.values()), self.media, skip_missing)
-        usable = is_among("recording_id", [item.recording_id for item in self.media if item.usable])
-        tables = {spec: table.filter(usable) for spec, table in self._tables.items()}
-        if self._asked and (empty := [spec for spec, table in tables.items() if not len(table)]):
+            self._media = inspect_all(self._media, workers)
+        if all(item.usable for item in self._media):
+            return
+        with_usable_media(pa.concat_tables(self.tables.values()), self._media, on_fault)
+        usable = is_among("recording_id", [item.recording_id for item in self._media if item.usable])
+        tables = {split: table.filter(usable) for split, table in self.tables.items()}
+        if self._request.splits and (empty := [split for split, table in tables.items() if not len(table)]):
             raise UsageError(f"None of the media that you hold is in the {empty[0]} split.")
-        return {spec: table for spec, table in tables.items() if len(table)}
+        self.tables = {split: table for split, table in tables.items() if len(table)}
 
     def clips(self, table: pa.Table, cache_gb: float) -> Clips:
-        if self.shards:
-            return ShardClips(table, self.shards, self.rate)
-        return MediaClips(table, self.media, self.rate, cache_gb)
+        return MediaClips(table, self._media, self.rate, cache_gb)
 
-    def shard_dataset(self, table: pa.Table, info: datasets.DatasetInfo, split: str) -> datasets.Dataset:
-        pieces = [datasets.Dataset.from_file(str(path)) for path in self.shards]
+    def dataset(
+        self, table: pa.Table, split: str, on_fault: OnFault, workers: Workers, cache_dir: StrPath | None
+    ) -> datasets.Dataset:
+        cache = None if cache_dir is None else str(user_path(cache_dir))
+        return prepare(table, self._media, self.info(table), split, on_fault=on_fault, workers=workers, cache_dir=cache)
+
+
+class ShardSource(ClipSource):
+    """Arrow shards that hold audio. Each table has a further column, `row`, with each clip's place in the shards."""
+
+    def __init__(self, request: Request) -> None:
+        self._shards, version = _audio_shards(request)
+        whole = read_shards(self._shards)
+        features = json.loads(whole.schema.metadata[b"huggingface"])["info"]["features"]
+        clips = whole.drop_columns(["audio"]).append_column("row", pa.array(np.arange(len(whole))))
+        super().__init__(request, clips, version, int(features["audio"]["sampling_rate"]))
+
+    def info(self, table: pa.Table) -> datasets.DatasetInfo:
+        return super().info(table.drop_columns(["row"]))
+
+    def keep_usable(self, on_fault: OnFault, workers: Workers, *, inspect: bool) -> None:
+        """Every clip in a shard has its audio."""
+
+    def clips(self, table: pa.Table, cache_gb: float) -> Clips:
+        return ShardClips(table, self._shards, self.rate)
+
+    def dataset(
+        self, table: pa.Table, split: str, on_fault: OnFault, workers: Workers, cache_dir: StrPath | None
+    ) -> datasets.Dataset:
+        info = self.info(table)
+        pieces = [datasets.Dataset.from_file(str(path)) for path in self._shards]
         dataset = datasets.concatenate_datasets(pieces, info, datasets.Split(split)).select(table["row"].to_numpy())
         return dataset.cast_column("audio", info.features["audio"])
 
 
-def _audio_shards(
-    path: StrPath, config: str, specs: Sequence[str] | None, revision: str | None, token: str | None
-) -> tuple[list[Path], str | None]:
-    folder = fetch(path, [CARD, INFO], revision, token)
+def names_split(spec: str, split: str) -> bool:
+    """Whether a spelling such as `train[:10%]+test` takes rows from a split."""
+    return spec == "all" or split in spec
+
+
+def _audio_shards(request: Request) -> tuple[list[Path], str | None]:
+    """The shards of the splits that are asked for, fetched if they are on the Hub, and the dataset's version."""
+    path = request.path.folder if isinstance(request.path, Release) else request.path
+    folder = fetch(path, [CARD, INFO], request.revision, request.token)
     files, version = read_card_header(folder)
     if (folder / INFO).exists():
         version = Release(folder).version
-    if files and config not in files:
-        raise UsageError(f"{path} has no config {config!r}. It has: {', '.join(files)}.")
-    splits = files.get(config, {})
-    wanted = [split for split in splits if specs is None or any(split in spec or spec == "all" for spec in specs)]
+    if files and request.config not in files:
+        raise UsageError(f"{path} has no config {request.config!r}. It has: {', '.join(files)}.")
+    splits = files.get(request.config, {})
+    wanted = [split for split in splits if any(names_split(spec, split) for spec in request.splits or ["all"])]
     names = [name for split in wanted or splits for name in splits[split]]
-    folder = fetch(path, names, revision, token) if names else Path()
+    if names:
+        folder = fetch(path, names, request.revision, request.token)
     shards = [folder / name for name in names]
     if not shards or "audio" not in read_shards(shards[:1]).column_names:
         raise UsageError(f"{path} holds times and text, but no audio. Give media_root, the folder of your own media.")

@@ -13,12 +13,12 @@ import datasets
 import numpy as np
 import pyarrow.compute as pc
 
-from childes_aligned.builder.audio.recording import BLANK
 from childes_aligned.builder.clips.random_access import Clips, Example
 from childes_aligned.builder.clips.schedule import Indices, Schedule
 from childes_aligned.builder.clips.unusable import SKIP_ADVICE
 from childes_aligned.builder.hf.internals import ExamplesIterable
 from childes_aligned.metadata.errors import MediaError, UsageError, warn
+from childes_aligned.metadata.statuses import MediaStatus
 from childes_aligned.metadata.storage.digests import digest
 
 
@@ -40,11 +40,15 @@ class _Examples(ExamplesIterable):
     def __init__(self, clips: Clips, features: datasets.Features, schedule: Schedule, skip_missing: bool) -> None:
         super().__init__()
         self.features = features
-        self._clips, self._schedule, self._skip_missing = clips, schedule, skip_missing
+        self._clips = clips
+        self._schedule = schedule
+        self._skip_missing = skip_missing
         self._durations = pc.subtract(clips.table["end_ms"], clips.table["start_ms"]).to_numpy()
         self._clips_key = digest(self._durations.tobytes())
         self._epoch = 0
-        self._first, self._stride = 0, 1  # this worker's batches
+        # A loader's worker takes every `_stride`th batch, starting from `_first`.
+        self._first = 0
+        self._stride = 1
 
     def __iter__(self) -> Iterator[tuple[int, Example]]:
         state = self.state
@@ -69,10 +73,10 @@ class _Examples(ExamplesIterable):
         except MediaError as error:
             if not self._skip_missing:
                 raise MediaError(f"{error}{SKIP_ADVICE}", error.status) from None
-            name = self._clips.table["clip_id" if error.status == BLANK else "recording_id"][index].as_py()
+            name = self._clips.table["clip_id" if error.status == MediaStatus.BLANK else "recording_id"][index].as_py()
             if name not in reported:
                 reported.add(name)
-                warn(f"Leaving out {'the clip' if error.status == BLANK else 'clips of'} {name}: {error}")
+                warn(f"Leaving out {'the clip' if error.status == MediaStatus.BLANK else 'clips of'} {name}: {error}")
             return None
 
     @property
@@ -92,7 +96,8 @@ class _Examples(ExamplesIterable):
     def shard_data_sources(self, num_shards: int, index: int, contiguous: bool = True) -> "_Examples":
         """Batches are dealt out in turn, as a DataLoader collects them, so the order is that of one worker."""
         shard = copy(self)
-        shard._first, shard._stride = self._first + index * self._stride, self._stride * num_shards
+        shard._first = self._first + index * self._stride
+        shard._stride = self._stride * num_shards
         return shard
 
     def split_shard_indices_by_worker(self, num_shards: int, index: int, contiguous: bool = True) -> list[int]:
@@ -109,6 +114,5 @@ class _Examples(ExamplesIterable):
 
     def _order(self) -> Indices:
         order = self._schedule.order(self._durations, self._epoch)
-        return np.asarray(
-            order[np.arange(len(order)) // self._schedule.batch_size % self._stride == self._first], np.int64
-        )
+        batch_numbers = np.arange(len(order)) // self._schedule.batch_size
+        return np.asarray(order[batch_numbers % self._stride == self._first], np.int64)

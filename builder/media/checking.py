@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,11 +10,13 @@ import pyarrow as pa
 
 from childes_aligned.builder.audio.recording import MAX_OVERRUN_MS, Recording
 from childes_aligned.builder.media import fingerprint
-from childes_aligned.builder.media.finding import MediaRoot, are_small
-from childes_aligned.builder.parallel.pool import Jobs, run_each
+from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.builder.parallel.pool import run_each
+from childes_aligned.builder.parallel.workers import Workers, Workload
 from childes_aligned.metadata.errors import ChildesAlignedError, DefectError, MediaError, clock
 from childes_aligned.metadata.records import Span
 from childes_aligned.metadata.release.reading import Release
+from childes_aligned.metadata.statuses import MediaStatus
 from childes_aligned.metadata.storage.digests import digest, file_state
 from childes_aligned.metadata.storage.files import write_text
 from childes_aligned.metadata.storage.paths import cache_folder
@@ -25,20 +27,20 @@ LENGTH_TOLERANCE_MS = 300  # encoders pad both ends
 
 @dataclass(frozen=True)
 class Media:
-    """A recording's file, and what is known of it. `status` is `ok`, `unverified`, `found` or a fault."""
+    """A recording's file, and what is known of it."""
 
     recording_id: str
-    status: str
+    status: MediaStatus
     path: Path | None = None
     detail: str = ""
-    offset_ms: float = 0
-    duration_ms: int | None = None
+    offset_ms: float = 0  # how much later this file has each sound than the release says
+    duration_ms: int | None = None  # of the recording that the release was timed on
     fingerprint: bytes | None = None
-    needed_ms: int = 0
+    needed_ms: int = 0  # where the last clip ends
 
     @property
     def usable(self) -> bool:
-        return self.status in ("ok", "unverified", "found")
+        return self.status.is_usable
 
     def __str__(self) -> str:
         return f"{self.recording_id}: {self.status}" + (f": {self.detail}" if self.detail else "")
@@ -47,7 +49,8 @@ class Media:
         """Only a MediaError is the file's fault."""
         if isinstance(error, MediaError):
             return replace(self, status=error.status, detail=str(error))
-        return replace(self, status="defect" if isinstance(error, DefectError) else "failed", detail=str(error))
+        status = MediaStatus.DEFECT if isinstance(error, DefectError) else MediaStatus.FAILED
+        return replace(self, status=status, detail=str(error))
 
     @property
     def state(self) -> str:
@@ -57,7 +60,7 @@ class Media:
 
     def open(self) -> Recording:
         """The recording on the release's clock. It is checked first, unless it has been."""
-        checked = inspect(self) if self.status == "found" else self
+        checked = inspect(self) if self.status == MediaStatus.FOUND else self
         if not checked.usable or checked.path is None:
             raise MediaError(checked.detail, checked.status)
         return Recording(checked.path, checked.offset_ms)
@@ -70,7 +73,7 @@ def find_media(release: Release, clips: pa.Table, root: MediaRoot) -> list[Media
     found = []
     for row in release.recordings.select(["recording_id", "duration_ms", "fingerprint"]).to_pylist():
         if (name := row["recording_id"]) in needed:
-            media = Media(status="found", needed_ms=needed[name], **row)
+            media = Media(status=MediaStatus.FOUND, needed_ms=needed[name], **row)
             try:
                 found.append(replace(media, path=root.find(release.places[name])))
             except MediaError as error:
@@ -78,14 +81,19 @@ def find_media(release: Release, clips: pa.Table, root: MediaRoot) -> list[Media
     return found
 
 
-def inspect_all(media: Sequence[Media], jobs: Jobs, spans: dict[str, list[Span]] | None = None) -> list[Media]:
-    """Check each file that was found. Given `spans`, cut those too."""
-    results = {
-        item.recording_id: (item if item.status != "found" or spans else _recall(item) or item) for item in media
-    }
-    pending = longest_first([item for item in results.values() if item.status == "found"])
-    tasks = [(item, (spans or {}).get(item.recording_id, [])) for item in pending]
-    for (item, _), outcome in run_each(_inspect_and_cut, tasks, jobs=jobs_for(pending, jobs), label="Checking media"):
+def inspect_all(
+    media: Sequence[Media], workers: Workers, spans: Mapping[str, Sequence[Span]] | None = None
+) -> list[Media]:
+    """Check each file that was found. Given the `spans` of each recording's clips, cut those too."""
+    results = {item.recording_id: item for item in media}
+    pending = []
+    for item in longest_first([item for item in media if item.status == MediaStatus.FOUND]):
+        if spans is None and (known := _recall(item)):
+            results[item.recording_id] = known
+        else:
+            pending.append((item, spans[item.recording_id] if spans else ()))
+    workload = workload_of(item for item, _ in pending)
+    for (item, _), outcome in run_each(_inspect_and_cut, pending, workers, workload, label="Checking media"):
         results[item.recording_id] = outcome if isinstance(outcome, Media) else item.failed(outcome)
     return list(results.values())
 
@@ -94,8 +102,8 @@ def longest_first(media: Sequence[Media]) -> list[Media]:
     return sorted(media, key=lambda item: (-item.needed_ms, item.recording_id))
 
 
-def jobs_for(media: Sequence[Media], jobs: Jobs) -> Jobs:
-    return 1 if jobs is None and are_small(item.path for item in media if item.path) else jobs
+def workload_of(media: Iterable[Media]) -> Workload:
+    return Workload([item.path for item in media if item.path])
 
 
 def inspect(media: Media) -> Media:
@@ -114,11 +122,12 @@ def inspect(media: Media) -> Media:
     return _passed(media, offset_ms)
 
 
-def _inspect_and_cut(task: tuple[Media, list[Span]]) -> Media:
-    media = inspect(task[0])
-    if task[1]:
+def _inspect_and_cut(task: tuple[Media, Sequence[Span]]) -> Media:
+    found, spans = task
+    media = inspect(found)
+    if spans:
         with media.open() as recording:
-            for span in task[1]:
+            for span in spans:
                 recording.clip(span)
     return media
 
@@ -136,13 +145,14 @@ def _recall(media: Media) -> Media | None:
 
 def _passed(media: Media, offset_ms: float) -> Media:
     detail = f"this copy has each sound {abs(offset_ms):g} ms {'later' if offset_ms > 0 else 'earlier'}; corrected"
-    status = "ok" if media.fingerprint else "unverified"
+    status = MediaStatus.OK if media.fingerprint else MediaStatus.UNVERIFIED
     return replace(media, status=status, offset_ms=offset_ms, detail=detail if offset_ms else "")
 
 
 def _compare(media: Media, recording: Recording) -> float:
     """The file's offset from the release's clock, if it is the same recording."""
-    length, expected = recording.duration_ms, media.duration_ms
+    length = recording.duration_ms
+    expected = media.duration_ms
     found = fingerprint.match(recording, media.fingerprint or b"")
     shortest = expected - LENGTH_TOLERANCE_MS if expected else media.needed_ms - MAX_OVERRUN_MS
     if found.mismatch_ms is not None:
@@ -154,7 +164,7 @@ def _compare(media: Media, recording: Recording) -> float:
         raise MediaError(
             f"{media.path} is truncated: it ends at {clock(length)}, not {clock(expected or media.needed_ms)}. "
             "Download it again.",
-            "truncated",
+            MediaStatus.TRUNCATED,
         )
     elif expected and length > expected + LENGTH_TOLERANCE_MS:
         problem = f"it lasts {clock(length)}, not {clock(expected)}"
@@ -162,5 +172,5 @@ def _compare(media: Media, recording: Recording) -> float:
         return found.offset_ms
     raise MediaError(
         f"{media.path} is not the edit that the release was timed on: {problem}. Get that edit, or curate this one.",
-        "another edit",
+        MediaStatus.ANOTHER_EDIT,
     )

@@ -2,14 +2,14 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from itertools import accumulate
+from collections.abc import Callable
 from pathlib import Path
 
 from childes_aligned.builder.audio.recording import refuse_stub
 from childes_aligned.metadata.children.corpora import FILLER_FOLDERS, is_collection, known_corpus
 from childes_aligned.metadata.errors import MediaError, UsageError
 from childes_aligned.metadata.records import Place
+from childes_aligned.metadata.statuses import MediaStatus
 from childes_aligned.metadata.storage.paths import StrPath, absolute
 from childes_aligned.metadata.storage.sources import walk
 
@@ -39,10 +39,6 @@ class MediaRoot:
         """A worker lists the folder once, which is less than receiving the list with every task."""
         return _listed_once, (self.root,)
 
-    @property
-    def is_small(self) -> bool:
-        return are_small(self.files)
-
     def find(self, place: Place) -> Path:
         wanted = tuple(place.path.casefold().split("/"))
         full = _folders(Path(place.recording_id))
@@ -51,22 +47,19 @@ class MediaRoot:
             if parts[-len(wanted) :] == wanted and _same_corpus(place, wanted, parts):
                 scored[_agreement(full, parts)][_folders(path.parent)].append(path)
         if not scored:
-            raise MediaError(f"no file {place.path}.mp3 (or .mp4, .wav, .flac) under {self.root}", "missing")
+            raise MediaError(f"no file {place.path}.mp3 (or .mp4, .wav, .flac) under {self.root}", MediaStatus.MISSING)
         folders = list(scored[max(scored)].values())
         if len({frozenset(path.resolve() for path in paths) for paths in folders}) > 1:
             names = " and ".join(str(paths[0]) for paths in folders[:3])
-            raise MediaError(f"{names} fit equally well. Remove one, or give a deeper media root.", "ambiguous")
+            raise MediaError(
+                f"{names} fit equally well. Remove one, or give a deeper media root.", MediaStatus.AMBIGUOUS
+            )
         return _preferred(folders[0])
 
 
 @functools.lru_cache(maxsize=2)
 def _listed_once(root: Path) -> MediaRoot:
     return MediaRoot(root)
-
-
-def are_small(files: Iterable[Path]) -> bool:
-    """Whether the work on these files is done before a worker process would have started."""
-    return all(total < 50 << 20 for total in accumulate(file.stat().st_size for file in files if file.exists()))
 
 
 def _folders(path: Path) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from childes_aligned.metadata.children.corpora import place_of
 from childes_aligned.metadata.errors import MediaError, ReleaseError
 from childes_aligned.metadata.ranges import NOT_NEGATIVE, POSITIVE
 from childes_aligned.metadata.records import Span
+from childes_aligned.metadata.statuses import MediaStatus
 from childes_aligned.metadata.storage.paths import StrPath
 
 _REACH_MS = 10_000
@@ -35,11 +37,21 @@ class Comparison(NamedTuple):
     correlation: float
 
 
-class Verdict(NamedTuple):
-    """`status` is identical, re-encoded, shifted, replaced, or one of the faults that `check` lists."""
+class Likeness(StrEnum):
+    """How the user's copy of a recording compares with the one that the clips were cut from."""
 
+    IDENTICAL = "identical"
+    RE_ENCODED = "re-encoded"
+    SHIFTED = "shifted"
+    REPLACED = "replaced"
+
+
+_PASSING = (Likeness.IDENTICAL, Likeness.RE_ENCODED, Likeness.SHIFTED)
+
+
+class Verdict(NamedTuple):
     recording_id: str
-    status: str
+    status: Likeness | MediaStatus
     clips: Sequence[Comparison] = ()
     detail: str = ""
 
@@ -53,14 +65,15 @@ class Verification:
 
     @property
     def passed(self) -> bool:
-        return all(verdict.status in ("identical", "re-encoded", "shifted") for verdict in self.recordings)
+        return all(verdict.status in _PASSING for verdict in self.recordings)
 
     def __str__(self) -> str:
         counts = Counter(verdict.status for verdict in self.recordings).most_common()
-        lines = [str(verdict) for verdict in self.recordings if verdict.status != "identical"]
+        lines = [str(verdict) for verdict in self.recordings if verdict.status != Likeness.IDENTICAL]
         lines.append(f"{len(self.recordings)} recordings: {', '.join(f'{count} {status}' for status, count in counts)}")
-        clips = [clip for verdict in self.recordings for clip in verdict.clips]
-        return "\n".join(lines + [_figures(clips)] * bool(clips))
+        if clips := [clip for verdict in self.recordings for clip in verdict.clips]:
+            lines.append(_figures(clips))
+        return "\n".join(lines)
 
 
 def verify(
@@ -88,9 +101,8 @@ def verify(
     for name, indices in chosen.items():
         rows = [built[index] for index in indices]
         try:
-            verdicts.append(
-                _verdict(name, root.find(places.get(name) or place_of(name, declared=rows[0]["corpus"])), rows)
-            )
+            place = places.get(name) or place_of(name, declared=rows[0]["corpus"])
+            verdicts.append(_verdict(name, root.find(place), rows))
         except MediaError as error:
             verdicts.append(Verdict(name, error.status, detail=str(error)))
     return Verification(verdicts)
@@ -101,10 +113,11 @@ def _verdict(name: str, path: Path, rows: Sequence[Example]) -> Verdict:
         clips = [_compare(recording, row) for row in rows]
     lags = [clip.lag_ms for clip in clips]
     if all(clip.identical for clip in clips):
-        return Verdict(name, "identical", clips)
+        return Verdict(name, Likeness.IDENTICAL, clips)
     if min(clip.correlation for clip in clips) < _SAME_SOUND or max(lags) - min(lags) > 2 * _IN_PLACE_MS:
-        return Verdict(name, "replaced", clips)
-    return Verdict(name, "re-encoded" if abs(statistics.median(lags)) <= _IN_PLACE_MS else "shifted", clips)
+        return Verdict(name, Likeness.REPLACED, clips)
+    in_place = abs(statistics.median(lags)) <= _IN_PLACE_MS
+    return Verdict(name, Likeness.RE_ENCODED if in_place else Likeness.SHIFTED, clips)
 
 
 def _compare(recording: Recording, row: Example) -> Comparison:

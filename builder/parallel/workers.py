@@ -1,25 +1,25 @@
-"""Spreading recordings over many machines: on Ray, or as shards of a job array."""
+"""The user's choice of workers, and the size of a job, which together decide where the work runs."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple
 
-from childes_aligned.builder.parallel.ray_cluster import RayCluster
-from childes_aligned.metadata.errors import ChildesAlignedError, UsageError
+from childes_aligned.metadata.errors import UsageError
 from childes_aligned.metadata.ranges import POSITIVE
-from childes_aligned.metadata.storage.files import WORK, write_text
 
-T = TypeVar("T")
-R = TypeVar("R")
+# A job below both of these limits is done before a worker process would have started.
+_SMALL_MEDIA_BYTES = 50 << 20
+_SMALL_TRANSCRIPT_COUNT = 200
 
 
 @dataclass(frozen=True)
 class Workers:
     """How a command's recordings are shared out. The output is the same whichever way is chosen."""
 
-    jobs: int | None = None  # local processes, or Ray actors; by default as many as fit
+    jobs: int | None = None  # local processes, or tasks at once on Ray; by default as many as fit
     ray: str | None = None  # the address of a Ray cluster
     shard: str | None = None  # "i/n", from 0: do only that share of the work, and write no output yet
     finish: bool = False  # write the output, but only if every shard has run
@@ -38,29 +38,17 @@ class Workers:
     def of(cls, jobs: "int | Workers | None") -> "Workers":
         return jobs if isinstance(jobs, Workers) else cls(jobs)
 
-    def pool(self, gpus: bool = False) -> int | RayCluster | None:
-        return RayCluster(self.ray, self.jobs, gpus) if self.ray else self.jobs
+
+class Workload(NamedTuple):
+    """What a job has to read and run."""
+
+    media: Sequence[Path] = ()
+    transcripts: int = 0
+    runs_models: bool = False
 
     @property
-    def lock(self) -> str:
-        return f"lock-{self.shard.replace('/', '-')}" if self.shard else "lock"
-
-    def share(self, items: Sequence[T]) -> Sequence[T]:
-        """Dealt out in turn, so that with the longest first the shards take alike."""
-        index, count = map(int, (self.shard or "0/1").split("/"))
-        return items[index::count]
-
-    def mark_done(self, folder: Path, job: str) -> None:
-        if self.shard:
-            write_text(folder / WORK / "shards" / job / self.shard.replace("/", "-"), "")
-
-    def require_all_done(self, folder: Path, job: str) -> None:
-        if not self.finish:
-            return
-        done = [tuple(map(int, path.name.split("-"))) for path in (folder / WORK / "shards" / job).glob("[0-9]*")]
-        missing = [[f"{i}/{n}" for i in range(n) if (i, n) not in done] for n in sorted({n for _, n in done})]
-        if all(missing):
-            lacking = ", ".join(min(missing, key=len)[:20]) if missing else "any"
-            raise ChildesAlignedError(
-                f"{folder}: not finished, since no shard {lacking} has run with these inputs and options."
-            )
+    def is_small(self) -> bool:
+        if self.runs_models or self.transcripts >= _SMALL_TRANSCRIPT_COUNT:
+            return False
+        sizes = (path.stat().st_size for path in self.media if path.exists())
+        return all(total < _SMALL_MEDIA_BYTES for total in accumulate(sizes))

@@ -19,6 +19,8 @@ def find_anchors(said: Sequence[str], heard: Sequence[str]) -> NDArray[np.int64]
     # Every phrase recurs in a transcript that repeats itself, so the limit is raised until most runs are usable.
     counts = sorted(len(found) for found in places.values())
     limit = max(_MOST_PLACES, min(counts[len(counts) // 2], 64)) if counts else 0
+    # A longest increasing subsequence. For each length, `ends` has the earliest place in `heard` at which a chain of
+    # that length ends, and `tails` has its last link. A link is a pair of places and the number of the link before it.
     ends: list[int] = []
     tails: list[int] = []
     links: list[tuple[int, int, int]] = []
@@ -28,7 +30,8 @@ def find_anchors(said: Sequence[str], heard: Sequence[str]) -> NDArray[np.int64]
             length = bisect_left(ends, there)
             if length == len(ends) or there < ends[length]:
                 links.append((position, there, tails[length - 1] if length else -1))
-                ends[length : length + 1], tails[length : length + 1] = [there], [len(links) - 1]
+                ends[length : length + 1] = [there]
+                tails[length : length + 1] = [len(links) - 1]
     chain = []
     link = tails[-1] if tails else -1
     while link >= 0:

@@ -1,12 +1,36 @@
-"""What an aligner is given, and what it decides."""
+"""What an aligner is given, and what it decides. Adding one is a module here and a row in `registry.ALIGNERS`."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
 
-from childes_aligned.metadata.records import LeftOut, Span, Timing
+from childes_aligned.builder.audio.recording import Recording
+from childes_aligned.curation.align.settings import Settings
+from childes_aligned.curation.recognisers.emissions import Emissions
+from childes_aligned.curation.recognisers.spelling import Spelling
+from childes_aligned.metadata.records import LeftOut, Span, Timing, Transcript, Word
+
+SecondOpinion = Callable[[Sequence[Span]], Sequence[Word]]  # what a further model hears in these stretches
+
+
+@dataclass(frozen=True)
+class AlignerInput:
+    """All that is known of one recording."""
+
+    transcript: Transcript
+    recording: Recording
+    selected: Sequence[str]  # the speakers whose lines will become clips; the others' lines are timed too
+    spelling: Spelling
+    streams: Mapping[str, Sequence[Word]]  # each recogniser's timed words, in that spelling
+    emissions: Callable[[], Emissions | None] = lambda: None  # those of the first recogniser that has any
+    second_opinion: SecondOpinion | None = None
 
 
 class Decision(NamedTuple):
-    timings: Sequence[Timing]
+    timings: Sequence[Timing]  # one for each line of the transcript
     other_speech: Sequence[Span] = ()  # talk that is not in the transcript
     remarks: Sequence[LeftOut] = ()
+
+
+class Aligner(Protocol):
+    def __call__(self, inputs: AlignerInput, settings: Settings) -> Decision: ...

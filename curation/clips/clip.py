@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import LeftOut, Span
 
 
@@ -15,9 +16,16 @@ class Clip(NamedTuple):
     confidence: float | None = None
     overlap: bool | None = None
 
-    def left_out(self, recording_id: str, reason: str, detail: str = "") -> list[LeftOut]:
+    def left_out(self, recording_id: str, reason: Reason, detail: str = "") -> list[LeftOut]:
         """A row for each utterance. The first carries the clip's duration."""
         return [
-            LeftOut(recording_id, reason, detail, False, self.config, index, 0 if n else self.span.duration_ms)
-            for n, index in enumerate(self.utterance_indices)
+            LeftOut(
+                recording_id,
+                reason,
+                detail,
+                config=self.config,
+                utterance_index=index,
+                duration_ms=self.span.duration_ms if position == 0 else 0,
+            )
+            for position, index in enumerate(self.utterance_indices)
         ]

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 from childes_aligned.curation.align.protocol import Decision
 from childes_aligned.metadata.errors import InputError
+from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import MAX_RECORDING_MS, LeftOut, Span, Timing, Transcript
+from childes_aligned.metadata.statuses import LineStatus
 from childes_aligned.metadata.storage.sources import Source
 
 EDITS_FORMAT = "childes-aligned edits 1"
@@ -54,10 +56,10 @@ def apply_edits(transcript: Transcript, decision: Decision, edits: Edits, durati
             detail = (
                 f"line {index} is no longer {text[:60]!r}" if not fits else f"line {index} would end after the media"
             )
-            remarks.append(LeftOut(transcript.place.recording_id, "edit not applied", detail, fault=True))
+            remarks.append(LeftOut(transcript.place.recording_id, Reason.EDIT_NOT_APPLIED, detail, fault=True))
         elif span is None:
-            timings[index] = Timing(None, "unresolved", "rejected by a listener", votes=timings[index].votes)
+            timings[index] = Timing.unresolved(Reason.REJECTED, votes=timings[index].votes)
         else:
             words = timings[index].words if span == timings[index].span else ()
-            timings[index] = Timing(span, "reviewed", "", 1.0, timings[index].votes, words)
+            timings[index] = Timing(span, LineStatus.REVIEWED, None, 1.0, timings[index].votes, words)
     return decision._replace(timings=timings, remarks=remarks)

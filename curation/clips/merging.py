@@ -1,82 +1,110 @@
 """Merging and padding timed lines into the clips of the `general` config."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
+from childes_aligned.curation.align.protocol import Decision
 from childes_aligned.curation.clips.clip import Clip
+from childes_aligned.curation.clips.neighbours import Neighbours
 from childes_aligned.curation.clips.settings import ClipSettings
-from childes_aligned.metadata.records import MAX_RECORDING_MS, LeftOut, Span, Timing, Transcript
-from childes_aligned.metadata.transcripts.chat_lines import is_vocal, language_of, marks_overlap
+from childes_aligned.metadata.reasons import Reason
+from childes_aligned.metadata.records import LeftOut, Span, Timing, Transcript
+from childes_aligned.metadata.transcripts.selection import Selection
 
 _MIN_OVERLAP_MS = 100
 
 
+class _Group(NamedTuple):
+    """Lines that become one clip."""
+
+    indices: tuple[int, ...]
+    speech: Span
+
+
 def general_clips(
-    transcript: Transcript,
-    timings: Sequence[Timing],
-    other_speech: Sequence[Span],
-    duration_ms: int | None,
-    settings: ClipSettings,
+    transcript: Transcript, selection: Selection, decision: Decision, duration_ms: int | None, settings: ClipSettings
 ) -> tuple[list[Clip], list[LeftOut]]:
-    """Merge and pad the target children's lines. `other_speech` is talk that the transcript does not have."""
-    name, lines = transcript.place.recording_id, transcript.utterances
+    """The clips of the selected speakers, and those of their lines that give none."""
+    lines = transcript.utterances
+    timings = decision.timings
     timed = [(line.speaker, timing.span) for line, timing in zip(lines, timings, strict=True) if timing.span]
-    everything = _Neighbours([*(span for _, span in timed), *other_speech])
-    clips, left_out = [], []
-    for speaker in transcript.targets:
-        others = _Neighbours([*(span for who, span in timed if who != speaker), *other_speech])
-        own = {}
-        for index in (i for i, line in enumerate(lines) if line.speaker == speaker):
-            span, text = timings[index].span, lines[index].text
-            if span and is_vocal(text) and language_of(text) in (None, "eng"):
-                own[index] = span
-            else:
-                reason = timings[index].reason if not span else "not English" if is_vocal(text) else "no speech"
-                left_out.append(LeftOut(name, reason, "", False, None, index, span.duration_ms if span else None))
-        for indices, speech in _merge(own, others, settings):
-            start, end = max(0, speech.start_ms - settings.padding_ms), speech.end_ms + settings.padding_ms
-            if settings.stop_at_others:
-                room = everything.room_around(speech)
-                start, end = max(start, room.start_ms), min(end, room.end_ms)
-            span = Span(start, min(end, duration_ms or end))
-            text = " ".join(lines[i].text for i in indices)
-            confidences = [c for i in indices if (c := timings[i].confidence) is not None]
-            overlap = marks_overlap(text) or others.reach_into(span, _MIN_OVERLAP_MS)
-            clips.append(Clip("general", span, speech, text, speaker, indices, min(confidences, default=None), overlap))
+    everything = Neighbours([*(span for _, span in timed), *decision.other_speech])
+    clips = []
+    left_out = []
+    for speaker in selection.speakers(transcript):
+        others = Neighbours([*(span for who, span in timed if who != speaker), *decision.other_speech])
+        usable, unusable = _sort_out_lines(transcript, selection, timings, speaker)
+        left_out += unusable
+        for indices, speech in _merge(usable, others, settings):
+            span = _padded(speech, everything, duration_ms, settings)
+            confidences = [confidence for i in indices if (confidence := timings[i].confidence) is not None]
+            clip = Clip(
+                config="general",
+                span=span,
+                speech=speech,
+                text=" ".join(lines[i].text for i in indices),
+                speaker=speaker,
+                utterance_indices=indices,
+                confidence=min(confidences, default=None),
+                overlap=any(lines[i].speech.has_overlap for i in indices) or others.reach_into(span, _MIN_OVERLAP_MS),
+            )
+            clips.append(clip)
     return sorted(clips), left_out
 
 
-def _merge(spans: dict[int, Span], others: "_Neighbours", settings: ClipSettings) -> list[tuple[tuple[int, ...], Span]]:
-    groups: list[tuple[tuple[int, ...], Span]] = []
+def _sort_out_lines(
+    transcript: Transcript, selection: Selection, timings: Sequence[Timing], speaker: str
+) -> tuple[dict[int, Span], list[LeftOut]]:
+    """The spans of a speaker's lines that can be in a clip, by their index, and a row for each other line."""
+    usable = {}
+    left_out = []
+    for index, line in enumerate(transcript.utterances):
+        if line.speaker != speaker:
+            continue
+        span = timings[index].span
+        if span is None:
+            reason = timings[index].reason or Reason.NOT_FOUND
+        elif not line.speech.is_vocal:
+            reason = Reason.NO_SPEECH
+        elif not selection.has_language_of_line(line):
+            reason = Reason.NOT_ENGLISH
+        else:
+            usable[index] = span
+            continue
+        duration_ms = span.duration_ms if span else None
+        left_out.append(LeftOut(transcript.recording_id, reason, utterance_index=index, duration_ms=duration_ms))
+    return usable, left_out
+
+
+def _merge(spans: Mapping[int, Span], others: Neighbours, settings: ClipSettings) -> list[_Group]:
+    groups: list[_Group] = []
     for index, span in spans.items():
-        if groups:
+        if groups and _can_join(groups[-1], index, span, others, settings):
             indices, before = groups[-1]
-            joined = Span(before.start_ms, max(before.end_ms, span.end_ms))
-            close = before.start_ms <= span.start_ms <= before.end_ms + settings.merge_gap_ms
-            gap = Span(before.end_ms, span.start_ms)
-            crosses = index != indices[-1] + 1 or (gap.duration_ms > 0 and others.reach_into(gap, 0))
-            if close and joined.duration_ms <= settings.max_merged_ms and not (settings.stop_at_others and crosses):
-                groups[-1] = ((*indices, index), joined)
-                continue
-        groups.append(((index,), span))
+            groups[-1] = _Group((*indices, index), Span(before.start_ms, max(before.end_ms, span.end_ms)))
+        else:
+            groups.append(_Group((index,), span))
     return groups
 
 
-class _Neighbours:
-    """Spans in any order, overlapping or not."""
+def _can_join(group: _Group, index: int, span: Span, others: Neighbours, settings: ClipSettings) -> bool:
+    before = group.speech
+    if not before.start_ms <= span.start_ms <= before.end_ms + settings.merge_gap_ms:
+        return False
+    if max(before.end_ms, span.end_ms) - before.start_ms > settings.max_merged_ms:
+        return False
+    if not settings.stop_at_others:
+        return True
+    gap = Span(before.end_ms, span.start_ms)
+    is_next_line = index == group.indices[-1] + 1
+    return is_next_line and not (gap.duration_ms > 0 and others.reach_into(gap, 0))
 
-    def __init__(self, spans: Sequence[Span]) -> None:
-        by_start, by_end = sorted(spans), sorted((end, start) for start, end in spans)
-        self._starts, self._ends = [start for start, _ in by_start], [end for end, _ in by_end]
-        self._latest_end = [0, *accumulate((end for _, end in by_start), max)]
-        self._earliest_start = [MAX_RECORDING_MS, *accumulate((start for _, start in reversed(by_end)), min)][::-1]
 
-    def room_around(self, span: Span) -> Span:
-        """How far a span can grow before it takes in more of any other."""
-        before = self._latest_end[bisect_left(self._starts, span.start_ms)]
-        after = self._earliest_start[bisect_right(self._ends, span.end_ms)]
-        return Span(min(before, span.start_ms), max(after, span.end_ms))
-
-    def reach_into(self, span: Span, margin_ms: int) -> bool:
-        return self._latest_end[bisect_left(self._starts, span.end_ms - margin_ms)] > span.start_ms + margin_ms
+def _padded(speech: Span, everything: Neighbours, duration_ms: int | None, settings: ClipSettings) -> Span:
+    start = max(0, speech.start_ms - settings.padding_ms)
+    end = speech.end_ms + settings.padding_ms
+    if settings.stop_at_others:
+        room = everything.room_around(speech)
+        start = max(start, room.start_ms)
+        end = min(end, room.end_ms)
+    return Span(start, min(end, duration_ms or end))

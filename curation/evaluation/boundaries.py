@@ -29,6 +29,10 @@ class Truth(NamedTuple):
     has_words: bool
     span: Span | None  # None: the line was never spoken
 
+    @property
+    def key(self) -> Key:
+        return self.recording_id, self.utterance_index
+
 
 class Boundaries(NamedTuple):
     lines: int
@@ -38,7 +42,21 @@ class Boundaries(NamedTuple):
     error_ms: float  # mean absolute error of an edge
 
     def __str__(self) -> str:
-        return f"{self.kept_pct:.0f} / {self.exact_pct:.0f} / {self.wrong_pct:.1f} / {self.error_ms:.0f}"
+        return " / ".join(boundary_cells(self))
+
+
+BOUNDARY_HEADINGS = ("Kept %", "Exact %", "Wrong %", "Error, ms")
+
+
+def boundary_cells(figures: Boundaries | None) -> list[str]:
+    if figures is None:
+        return [""] * len(BOUNDARY_HEADINGS)
+    return [
+        f"{figures.kept_pct:.0f}",
+        f"{figures.exact_pct:.0f}",
+        f"{figures.wrong_pct:.1f}",
+        f"{figures.error_ms:.0f}",
+    ]
 
 
 def read_truth(path: Path) -> list[Truth]:
@@ -74,20 +92,21 @@ def is_exact(found: Span, true: Span | None) -> bool:
 
 
 def is_wrong(found: Span, true: Span | None) -> bool:
-    return true is None or 2 * found.overlap_ms(true) < max(found.end_ms, true.end_ms) - min(
-        found.start_ms, true.start_ms
-    )
+    if true is None:
+        return True
+    union_ms = max(found.end_ms, true.end_ms) - min(found.start_ms, true.start_ms)
+    return 2 * found.overlap_ms(true) < union_ms
 
 
 def score(found: Mapping[Key, Span], truth: Iterable[Truth]) -> Boundaries:
-    pairs = [(found.get(row[:2]), row.span) for row in truth]
+    pairs = [(found.get(row.key), row.span) for row in truth]
     spoken = sum(true is not None for _, true in pairs)
     given = [(span, true) for span, true in pairs if span]
-    errors = [(abs(span[0] - true[0]) + abs(span[1] - true[1])) / 2 for span, true in given if true]
+    errors = [(abs(span.start_ms - true.start_ms) + abs(span.end_ms - true.end_ms)) / 2 for span, true in given if true]
     return Boundaries(
-        spoken,
-        100 * len(errors) / max(spoken, 1),
-        100 * sum(is_exact(*pair) for pair in given) / max(spoken, 1),
-        100 * sum(is_wrong(*pair) for pair in given) / max(len(given), 1),
-        sum(errors) / max(len(errors), 1),
+        lines=spoken,
+        kept_pct=100 * len(errors) / max(spoken, 1),
+        exact_pct=100 * sum(is_exact(*pair) for pair in given) / max(spoken, 1),
+        wrong_pct=100 * sum(is_wrong(*pair) for pair in given) / max(len(given), 1),
+        error_ms=sum(errors) / max(len(errors), 1),
     )

@@ -2,29 +2,41 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from childes_aligned.builder.clips.tables import in_order, of_configs
+from childes_aligned.builder.clips.tables import in_order, is_among, of_configs
+from childes_aligned.builder.clips.unusable import OnFault
 from childes_aligned.builder.hf.fetching import open_release
 from childes_aligned.builder.media.finding import MediaRoot
-from childes_aligned.curation.evaluation.boundaries import Boundaries, Truth, child_lines, read_truth, score, spans_of
+from childes_aligned.builder.parallel.workers import Workers
+from childes_aligned.curation.evaluation.boundaries import (
+    BOUNDARY_HEADINGS,
+    Boundaries,
+    Key,
+    Truth,
+    boundary_cells,
+    child_lines,
+    read_truth,
+    score,
+    spans_of,
+)
 from childes_aligned.curation.evaluation.judging import judged
 from childes_aligned.curation.evaluation.metric import bounded_wer
 from childes_aligned.curation.evaluation.text_table import text_table
 from childes_aligned.curation.recognisers.registry import Model
-from childes_aligned.curation.recognisers.word_errors import count_errors
+from childes_aligned.curation.recognisers.word_errors import Errors, count_errors
 from childes_aligned.metadata.children.ages import age_band
 from childes_aligned.metadata.errors import UsageError, warn
-from childes_aligned.metadata.records import Span
+from childes_aligned.metadata.records import UNINTELLIGIBLE, Span
 from childes_aligned.metadata.release.reading import Release
 from childes_aligned.metadata.storage.paths import StrPath, user_path
-from childes_aligned.metadata.transcripts.chat_lines import spoken_words
+from childes_aligned.metadata.transcripts.chat_lines import speech_of
 
 GROUPINGS = ("age", "corpus", "length")
+_LENGTHS = ((8, "8 or more"), (4, "4 to 7"), (2, "2 to 3"), (0, "1 word"))
 
 
 class Row(NamedTuple):
@@ -43,31 +55,31 @@ class Evaluation:
     judge: str | None
 
     def __str__(self) -> str:
-        lines = [f"Bounded WER is that of {self.judge} on the cut clips."] * bool(self.judge)
-        for by in ("all", *GROUPINGS):
-            header = [
-                "Release",
-                *[by.title()] * (by != "all"),
-                "Clips",
-                "Hours",
-                "Bounded WER %",
-                "Kept % / exact % / wrong % / error ms",
-            ]
-            cells = [
-                [
-                    r.release,
-                    *[r.group] * (by != "all"),
-                    f"{r.clips:,}",
-                    f"{r.hours:.3f}",
-                    _figure(r.bounded_wer_pct),
-                    str(r.boundaries or ""),
-                ]
-                for r in sorted(
-                    (r for r in self.rows if r.by == by), key=lambda r: (not r.group.startswith("under"), r.group)
-                )
-            ]
-            lines += ["", text_table(header, cells)]
-        return "\n".join(lines).strip()
+        sections = [self._table(by) for by in ("all", *GROUPINGS)]
+        if self.judge:
+            sections.insert(0, f"Bounded WER is that of {self.judge} on the cut clips.")
+        return "\n\n".join(sections)
+
+    def _table(self, by: str) -> str:
+        rows = [row for row in self.rows if row.by == by]
+        rows.sort(key=lambda row: (not row.group.startswith("under"), row.group))
+        cells = []
+        for row in rows:
+            wer = "" if row.bounded_wer_pct is None else f"{row.bounded_wer_pct:.1f}"
+            cells.append(
+                [row.release, row.group, f"{row.clips:,}", f"{row.hours:.3f}", wer, *boundary_cells(row.boundaries)]
+            )
+        return text_table(["Release", by.title(), "Clips", "Hours", "Bounded WER %", *BOUNDARY_HEADINGS], cells)
+
+
+@dataclass
+class _Group:
+    """What is gathered for one row of the evaluation."""
+
+    clips: int = 0
+    ms: int = 0
+    errors: list[Errors] = field(default_factory=list)
+    truth: list[Truth] = field(default_factory=list)
 
 
 def evaluate(
@@ -94,12 +106,12 @@ def evaluate(
     for name, release in opened.items():
         if truth and not {line.recording_id for line in lines} & set(release.places):
             raise UsageError(f"{truth} has no child's line of any recording in {name}. Are the ids from the same root?")
-        if model and model.name in release.info.get("models", ()):
+        if model and model.name in release.making.models:
             warn(f"{model.name} took part in making {name}, so it will flatter it. Choose a judge that did not.")
         clips = in_order(of_configs(release.clips, [config])) if release.configs else release.clips
         heard: dict[tuple[str, Span], str] = {}
         if model and media_root and len(clips):
-            clips, heard = judged(release, clips, MediaRoot(media_root), model, skip_missing, jobs)
+            clips, heard = judged(release, clips, MediaRoot(media_root), model, OnFault.of(skip_missing), Workers(jobs))
         rows += _rows(name, release, clips, heard, lines, ages)
     return Evaluation(rows, model.source if model else None)
 
@@ -112,40 +124,41 @@ def _rows(
     truth: Sequence[Truth],
     ages: Mapping[str, str],
 ) -> Iterator[Row]:
-    groups: dict[tuple[str, str], tuple[list[Any], list[Truth]]] = defaultdict(lambda: ([], []))
-    groups["all", ""] = ([], [])
+    groups: dict[tuple[str, str], _Group] = defaultdict(_Group)
+    groups["all", ""] = _Group()
     for clip in clips.select(["recording_id", "start_ms", "end_ms", "text", "corpus", "age_months"]).to_pylist():
-        span, words = Span(clip["start_ms"], clip["end_ms"]), spoken_words(clip["text"])
+        span = Span(clip["start_ms"], clip["end_ms"])
+        words = speech_of(clip["text"]).words
         text = heard.get((clip["recording_id"], span))
         # A clip with unintelligible speech has no reference to be scored against.
-        errors = None if text is None or "xxx" in words else count_errors(" ".join(words), text)
+        errors = None if text is None or UNINTELLIGIBLE in words else count_errors(" ".join(words), text)
         for key in _keys(age_band(clip["age_months"]), clip["corpus"], len(words)):
-            groups[key][0].append((span.duration_ms, errors))
+            groups[key].clips += 1
+            groups[key].ms += span.duration_ms
+            if errors:
+                groups[key].errors.append(errors)
+    lengths = _line_lengths(release, truth)
+    for line in truth:
+        corpus = place.corpus if (place := release.places.get(line.recording_id)) else "unknown"
+        for key in _keys(ages.get(line.recording_id, "unknown"), corpus, lengths.get(line.key, 0)):
+            groups[key].truth.append(line)
     found = spans_of(release) if truth else {}
-    if truth:
-        said = release.utterances.filter(pc.field("recording_id").isin({line.recording_id for line in truth}))
-        texts = {
-            (r["recording_id"], r["utterance_index"]): r["text"]
-            for r in said.select(["recording_id", "utterance_index", "text"]).to_pylist()
-        }
-        for line in truth:
-            corpus = place.corpus if (place := release.places.get(line.recording_id)) else "unknown"
-            for key in _keys(
-                ages.get(line.recording_id, "unknown"), corpus, len(spoken_words(texts.get(line[:2], "")))
-            ):
-                groups[key][1].append(line)
-    for (by, group), (own, lines) in groups.items():
-        wer = bounded_wer(errors for _, errors in own if errors)
-        hours = sum(ms for ms, _ in own) / 3_600_000
-        yield Row(
-            name, by, group, len(own), hours, None if wer is None else 100 * wer, score(found, lines) if lines else None
-        )
+    for (by, value), group in groups.items():
+        wer = bounded_wer(group.errors)
+        wer_pct = None if wer is None else 100 * wer
+        boundaries = score(found, group.truth) if group.truth else None
+        yield Row(name, by, value, group.clips, group.ms / 3_600_000, wer_pct, boundaries)
+
+
+def _line_lengths(release: Release, truth: Sequence[Truth]) -> dict[Key, int]:
+    """The number of words in each line of the recordings that have true times."""
+    if not truth:
+        return {}
+    lines = release.read("utterances", is_among("recording_id", {line.recording_id for line in truth}))
+    rows = lines.select(["recording_id", "utterance_index", "text"]).to_pylist()
+    return {(row["recording_id"], row["utterance_index"]): len(speech_of(row["text"]).words) for row in rows}
 
 
 def _keys(band: str, corpus: str, words: int) -> list[tuple[str, str]]:
-    length = "1 word" if words < 2 else "2 to 3" if words < 4 else "4 to 7" if words < 8 else "8 or more"
+    length = next(label for least, label in _LENGTHS if words >= least)
     return [("all", ""), *zip(GROUPINGS, (band, corpus, length), strict=True)]
-
-
-def _figure(value: float | None) -> str:
-    return "" if value is None else f"{value:.1f}"

@@ -7,12 +7,12 @@ from pathlib import Path
 import pyarrow as pa
 
 from childes_aligned.builder.clips.tables import spans_by_recording
-from childes_aligned.builder.clips.unusable import with_usable_media
+from childes_aligned.builder.clips.unusable import OnFault, with_usable_media
 from childes_aligned.builder.media.checking import Media, find_media, inspect_all, longest_first
 from childes_aligned.builder.media.finding import MediaRoot
 from childes_aligned.builder.parallel.pool import run_each
-from childes_aligned.builder.parallel.workers import Workers
-from childes_aligned.curation.recognisers.capacity import pool_for
+from childes_aligned.builder.parallel.workers import Workers, Workload
+from childes_aligned.curation.recognisers.capacity import workers_for
 from childes_aligned.curation.recognisers.listening import clip_texts
 from childes_aligned.curation.recognisers.registry import Model
 from childes_aligned.metadata.errors import ChildesAlignedError
@@ -24,15 +24,15 @@ from childes_aligned.metadata.storage.paths import cache_folder
 
 
 def judged(
-    release: Release, clips: pa.Table, root: MediaRoot, model: Model, skip_missing: bool, jobs: int | None
+    release: Release, clips: pa.Table, root: MediaRoot, model: Model, on_fault: OnFault, workers: Workers
 ) -> tuple[pa.Table, dict[tuple[str, Span], str]]:
-    media = inspect_all(find_media(release, clips, root), jobs)
-    clips = with_usable_media(clips, media, skip_missing)
+    media = inspect_all(find_media(release, clips, root), workers)
+    clips = with_usable_media(clips, media, on_fault)
     spans = spans_by_recording(clips)
     work = [(item, spans[item.recording_id]) for item in longest_first(media) if item.usable]
     heard: dict[tuple[str, Span], str] = {}
     for (item, own), texts in run_each(
-        partial(_hear, model), work, jobs=pool_for(Workers(jobs), [model]), label="Judging"
+        partial(_hear, model), work, workers_for([model], workers), Workload(runs_models=True), label="Judging"
     ):
         if isinstance(texts, ChildesAlignedError):
             raise texts

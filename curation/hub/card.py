@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from childes_aligned.builder.clips.rows import public_columns
 from childes_aligned.builder.clips.tables import hours, of_configs
 from childes_aligned.builder.export.card_header import LICENCE, DataFiles, card_text, configs_header
+from childes_aligned.curation.align.registry import ALIGNERS
 from childes_aligned.curation.release.summary import dropped
 from childes_aligned.metadata.children.ages import AGE_BANDS, age_band
 from childes_aligned.metadata.records import SPLITS
@@ -24,9 +25,7 @@ _GATE = (
     "to services that keep them, or try to identify anyone in them."
 )
 _METHODS = {
-    "joint": "Each line was timed by the joint decoder of childes-aligned, and lines of low confidence were dropped.",
-    "beacon": "Each line was timed by childes-aligned's reconstruction of BEACON (Zheng et al., arXiv:2607.03670).",
-    "bullets": "The times are the transcripts' own bullets, which are often wrong.",
+    **{name: method.description for name, method in ALIGNERS.items()},
     "table": "The times and text were imported unchanged from a timestamps table. Credit its authors too.",
     "keywords": "Each clip is a window on an utterance that holds a keyword.",
     "locate": "The times were found by matching existing clips against the recordings.",
@@ -41,11 +40,14 @@ def as_text(value: object) -> str:
 def fill_card(
     release: Release, repo: str, tag: str, files: DataFiles, with_audio: bool, withheld: Sequence[str]
 ) -> str:
-    clips, info = release.clips, release.info
+    clips = release.clips
+    info = release.making
     bands = pa.array([age_band(age) for age in clips["age_months"].to_pylist()], pa.string())
     clips = clips.append_column("band", bands)
     corpora = sorted(pc.unique(clips["corpus"]).to_pylist())
-    models = info.get("models")
+    columns = [[column.name, column.type] for column in public_columns(release.clips).schema]
+    if with_audio:
+        columns.insert(0, ["audio", "Audio"])
     fields = {
         "repo": repo,
         "tag": tag,
@@ -55,16 +57,13 @@ def fill_card(
         "by_split": _breakdown(clips, release.configs, "split", SPLITS),
         "by_corpus": _breakdown(clips, release.configs, "corpus", corpora),
         "by_age": _breakdown(clips, release.configs, "band", AGE_BANDS),
-        "features": _table(
-            ["Column", "Type"],
-            [["audio", "Audio"]] * with_audio + [[f.name, f.type] for f in public_columns(release.clips).schema],
-        ),
-        "method": _METHODS.get(str(info.get("method")), f"The method is {as_text(info.get('method'))}."),
-        "models": ", ".join(map(as_text, models)) if isinstance(models, dict) and models else "none",
-        "asr_check": "were not" if not info.get("asr_checked") else "were",
+        "features": _table(["Column", "Type"], columns),
+        "method": _METHODS.get(info.method, f"The method is {as_text(info.method)}."),
+        "models": ", ".join(map(as_text, info.models)) or "none",
+        "asr_check": "were" if info.asr_checked else "were not",
         "dropped": _table(
             ["Left out", "Count", "Reason"],
-            ([s["unit"] + s["where"], f"{s['count']:,}", s["reason"]] for s in dropped(release)),
+            ([step.unit + step.where, f"{step.number:,}", step.reason] for step in dropped(release)),
         ),
         "withheld": f"{', '.join(map(as_text, withheld))}: times only, with no audio, no text and no `asr` clips."
         if withheld
@@ -83,13 +82,13 @@ def fill_card(
 
 
 def _breakdown(clips: pa.Table, configs: Sequence[str], column: str, values: Sequence[str]) -> str:
-    rows = [
-        [config, value, f"{len(part):,}", f"{hours(part):.2f}", pc.count_distinct(part["child_id"]).as_py()]
-        for config in configs
-        for own in [of_configs(clips, [config])]
-        for value in values
-        if len(part := own.filter(pc.field(column) == value))
-    ]
+    rows = []
+    for config in configs:
+        own = of_configs(clips, [config])
+        for value in values:
+            if len(part := own.filter(pc.field(column) == value)):
+                children = pc.count_distinct(part["child_id"]).as_py()
+                rows.append([config, value, f"{len(part):,}", f"{hours(part):.2f}", children])
     return _table(["Config", {"band": "Age in years"}.get(column, column.title()), "Clips", "Hours", "Children"], rows)
 
 

@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from childes_aligned.metadata.children.corpora import known_corpus
+from childes_aligned.metadata.release.info import ReleaseInfo
 from childes_aligned.metadata.release.reading import Release
-from childes_aligned.metadata.release.schema import KEYWORD_COLUMNS, MANUAL_EDIT, SCHEMAS
+from childes_aligned.metadata.release.schema import KEYWORD_COLUMNS, SCHEMAS
 from childes_aligned.metadata.release.writing import write_release
 
-_INFO_KEYS = ("made_with", "method", "parameters", "models", "ensemble", "asr_checked", MANUAL_EDIT)
 _TOKEN = re.compile(r"hf_[A-Za-z0-9]{16,}")
 
 
@@ -45,8 +45,7 @@ def write_public_release(release: Release, folder: Path, version: str, earlier_c
         "children": [pa.table(list(zip(*sorted(children.items()), strict=True)), schema=SCHEMAS["children"])],
         "left_out": [_blanked(release.left_out.filter(~pc.field("fault")), "left_out", "detail")],
     }
-    info = {key: _scrubbed(release.info[key]) for key in _INFO_KEYS if key in release.info}
-    return write_release(folder, {"version": version, **info}, tables)
+    return write_release(folder, version, ReleaseInfo.from_json(_scrubbed(release.making.to_json())), tables)
 
 
 def _without_text(release: Release) -> Iterator[pa.Table]:

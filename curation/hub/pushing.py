@@ -10,14 +10,17 @@ from pathlib import Path
 import pyarrow.compute as pc
 
 from childes_aligned.builder.clips.rows import batches
-from childes_aligned.builder.clips.unusable import with_usable_media
+from childes_aligned.builder.clips.unusable import OnFault, with_usable_media
 from childes_aligned.builder.export.card_header import CARD, all_files
-from childes_aligned.builder.export.formats.registry import FORMATS, Written, data_files
+from childes_aligned.builder.export.formats.protocol import Written
+from childes_aligned.builder.export.formats.registry import FORMATS
+from childes_aligned.builder.export.formats.shard_files import data_files
 from childes_aligned.builder.export.shards import SHARD_HOURS, plan_shards
 from childes_aligned.builder.export.staging import Export
 from childes_aligned.builder.hf.fetching import REPO_ID, open_release
 from childes_aligned.builder.media.checking import find_media, inspect_all
 from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.builder.parallel.workers import Workers
 from childes_aligned.curation.hub.card import fill_card
 from childes_aligned.curation.hub.contents import held_back, write_public_release
 from childes_aligned.curation.hub.repository import MANIFEST, Repository, State
@@ -163,9 +166,10 @@ def _write_shards(
     clips = release.clips.filter(~pc.field("recording_id").isin(withheld)) if withheld else release.clips
     if not len(clips):
         raise UsageError("Every clip is of a held-back corpus, so there is no audio to push. Leave out --media-root.")
-    media = inspect_all(find_media(release, clips, MediaRoot(media_root)), jobs)
+    media = inspect_all(find_media(release, clips, MediaRoot(media_root)), Workers(jobs))
     export = Export(release.folder, format, SAMPLE_RATE, shard_hours)
-    written, _ = export.cut(with_usable_media(clips, media, None), media, None, jobs)
+    clips = with_usable_media(clips, media, OnFault.ALWAYS_REFUSE)
+    written, _ = export.cut(clips, media, OnFault.ALWAYS_REFUSE, Workers(jobs))
     export.publish(written, {})
     return written
 

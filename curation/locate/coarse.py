@@ -14,8 +14,10 @@ from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.metadata.records import Span
 
 HOP_MS = 16
-_HOP, _WINDOW = HOP_MS * PER_MS, 384
-_SLICES, _SLICE_HOPS = 5, 3
+_HOP = HOP_MS * PER_MS
+_WINDOW = 384  # samples
+_SLICES = 5  # the spectra in a patch
+_SLICE_HOPS = 3  # between them
 PATCH_SAMPLES = (_SLICES - 1) * _SLICE_HOPS * _HOP + _WINDOW
 _BAND_EDGES = np.unique(np.geomspace(7, 150, 32).astype(int))  # bins: 150 to 3100 Hz
 _BLOCK_MS = 1875 * HOP_MS

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from childes_aligned.builder.media.finding import MEDIA_SUFFIXES
 from childes_aligned.curation.locate.library import Library
+from childes_aligned.curation.locate.searching import Region
 from childes_aligned.metadata.errors import InputError, MediaError
 from childes_aligned.metadata.records import Span
 from childes_aligned.metadata.storage.sources import Source
@@ -13,6 +14,7 @@ from childes_aligned.metadata.tables.columns import read_rows
 from childes_aligned.metadata.tables.time_units import TIME_COLUMNS, read_spans
 
 _AROUND_MS = 2000  # bullets are loose, and people cut generously
+_LONGEST_MS = 600_000  # beyond this, searching the whole recording is as quick
 _COLUMNS = {
     "clip": ("clip", "clipid", "filename", "file"),
     "recording_id": ("recordingid", "recording"),
@@ -23,7 +25,7 @@ _COLUMNS = {
 
 
 class Hint(NamedTuple):
-    places: list[tuple[int, Span | None]]
+    places: list[Region]
     label: str
     problem: str  # why the hint cannot be followed
 
@@ -41,20 +43,23 @@ def read_hints(path: Path, library: Library) -> dict[str, Hint]:
         hint = hints[clip]._replace(label=row.get("label", "").strip() or hints[clip].label)
         try:
             if recording := row.get("recording_id", "").strip():
-                number = library.number_of(recording)
-                if span is None and (index := row.get("utterance_index", "").strip()):
-                    lines = library.transcript(number).utterances
-                    if not index.isdecimal() or int(index) >= len(lines):
-                        raise InputError(f"{recording} has no line {index}. Give its transcript with --transcripts.")
-                    span = lines[int(index)].bullet
-                usable = span and 0 < span.duration_ms <= 600_000
-                hint.places.append(
-                    (number, Span(span[0] - _AROUND_MS, span[1] + _AROUND_MS) if span and usable else None)
-                )
+                hint.places.append(_region(library, recording, span, row.get("utterance_index", "").strip()))
         except (InputError, MediaError) as error:
             hint = hint._replace(problem=f"{path}, line {line}: {error}")
         hints[clip] = hint
     return dict(hints)
+
+
+def _region(library: Library, recording_id: str, span: Span | None, index: str) -> Region:
+    number = library.number_of(recording_id)
+    if span is None and index:
+        lines = library.transcript(number).utterances
+        if not index.isdecimal() or int(index) >= len(lines):
+            raise InputError(f"{recording_id} has no line {index}. Give its transcript with --transcripts.")
+        span = lines[int(index)].bullet
+    if span and 0 < span.duration_ms <= _LONGEST_MS:
+        return Region(number, Span(span.start_ms - _AROUND_MS, span.end_ms + _AROUND_MS))
+    return Region(number, None)
 
 
 def clip_key(name: str) -> str:

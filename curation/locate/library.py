@@ -7,9 +7,9 @@ from childes_aligned.builder.media.finding import MEDIA_SUFFIXES, MediaRoot
 from childes_aligned.curation.release.faults import failure
 from childes_aligned.metadata.children.corpora import FILLER_FOLDERS, place_of
 from childes_aligned.metadata.errors import InputError, MediaError
-from childes_aligned.metadata.records import LeftOut, Place, Speaker, Transcript
-from childes_aligned.metadata.storage.sources import Source, find_sources
-from childes_aligned.metadata.transcripts.chat import read_chat, recording_id_of
+from childes_aligned.metadata.records import TARGET_CHILD, LeftOut, Place, Speaker, Transcript
+from childes_aligned.metadata.storage.sources import Source
+from childes_aligned.metadata.transcripts.formats import find_transcripts, read_transcript
 
 
 class Library:
@@ -18,30 +18,32 @@ class Library:
     def __init__(self, root: MediaRoot, transcripts: Path | None, ignoring: Path) -> None:
         self.skipped: list[LeftOut] = []
         self._sources: dict[Path, Source] = {}
-        for source in find_sources(transcripts, [".cha"]) if transcripts else ():
+        for source in find_transcripts(transcripts) if transcripts else ():
             try:
                 with contextlib.suppress(MediaError):  # nothing to search
-                    self._sources[root.find(read_chat(source).place)] = source
+                    self._sources[root.find(read_transcript(source).place)] = source
             except InputError as error:
-                self.skipped.append(failure(recording_id_of(source), error))
+                self.skipped.append(failure(source.recording_id, error))
         stems: dict[str, Path] = {}
         for path in sorted(root.files, key=lambda p: (p not in self._sources, MEDIA_SUFFIXES.index(p.suffix.lower()))):
             parts = path.relative_to(root.root).with_suffix("").parts
             if not path.is_relative_to(ignoring):
                 stems.setdefault("/".join(part for part in parts if part.lower() not in FILLER_FOLDERS), path)
-        self._names, self.files = sorted(stems), [stems[name] for name in sorted(stems)]
-        self._root, self._numbers = root, {path: number for number, path in enumerate(self.files)}
+        self._names = sorted(stems)
+        self.files = [stems[name] for name in self._names]
+        self._root = root
+        self._numbers = {path: number for number, path in enumerate(self.files)}
 
     def name(self, number: int) -> str:
         source = self._sources.get(self.files[number])
-        return recording_id_of(source) if source else self._names[number]
+        return source.recording_id if source else self._names[number]
 
     def transcript(self, number: int) -> Transcript:
         """Without one, the voice is taken to be the recording's child."""
         if source := self._sources.get(self.files[number]):
-            return read_chat(source)
+            return read_transcript(source)
         place: Place = place_of(self._names[number], self.files[number].parts[1:-1])
-        return Transcript(place, (), {"CHI": Speaker("Target_Child")}, ())
+        return Transcript(place, (), {"CHI": Speaker(TARGET_CHILD)}, ())
 
     def number_of(self, recording_id: str) -> int:
         if recording_id in self._names:

@@ -1,6 +1,7 @@
 """Scoring a clip at a place in a recording, and choosing among the places."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,11 +16,20 @@ from childes_aligned.metadata.records import SAMPLE_RATE, Span
 
 WINDOW = 250 * PER_MS
 MAX_CLIP_MS = 120_000
-MATCHED_SCORE, MATCHED_LEAD = 0.85, 0.05
+MATCHED_SCORE = 0.85
+MATCHED_LEAD = 0.05  # over the best window of any other source
 _VOICED_DB = 20  # below the clip's loudest window
 _FOREIGN_WINDOW = 0.3
 _ONE_SOURCE_MS = 10_000
-_SURE_WINDOW, _AGREEING_WINDOWS = 0.98, 3
+_SURE_WINDOW = 0.98
+_AGREEING_WINDOWS = 3
+
+
+class MatchKind(StrEnum):
+    LOCATED = "located"
+    MATCHED = "matched"
+    MATCHED_PROBABLE = "matched_probable"
+    UNMATCHED = "unmatched"
 
 
 class Query(NamedTuple):
@@ -81,7 +91,7 @@ def examine(recording: Recording, number: int, query: Query, window: int, starts
     )
 
 
-def choose(candidates: Sequence[Candidate]) -> tuple[str, Candidate] | None:
+def choose(candidates: Sequence[Candidate]) -> tuple[MatchKind, Candidate] | None:
     """`matched` if one source's best window clearly wins; `matched_probable` if the whole clip prefers it too.
 
     A quarter second of a steady vowel can match a stranger's, so a lone window counts only if it is nearly perfect.
@@ -99,10 +109,10 @@ def choose(candidates: Sequence[Candidate]) -> tuple[str, Candidate] | None:
     ]
     own = max((c for c in sure if c not in others), key=lambda c: c.score)
     if best.window_score >= max([MATCHED_SCORE, *(c.window_score + MATCHED_LEAD for c in others)]):
-        return "matched", own
+        return MatchKind.MATCHED, own
     # The pieces of a splice can all match perfectly, and then which has the best window is chance.
     if whole.window_score >= max(MATCHED_SCORE, best.window_score - MATCHED_LEAD):
-        return "matched_probable", whole
+        return MatchKind.MATCHED_PROBABLE, whole
     return None
 
 

@@ -2,21 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 
-from childes_aligned.curation.locate.matching import Candidate, Query, choose
+from childes_aligned.curation.locate.matching import Candidate, MatchKind, Query, choose
 from childes_aligned.metadata.records import Span
-from childes_aligned.metadata.release.schema import MANUAL_EDIT
 
-RECUT_SCORE = {"automatic": 0.8, "hand-made": 0.95}
+# The least score at which a clip is cut again from its recording.
+RECUT_SCORE_AUTOMATIC = 0.8
+RECUT_SCORE_HAND_MADE = 0.95
+
+
+class Fate(StrEnum):
+    RECUT = "recut"
+    MANUAL_EDIT = "manual_edit"
+    COPY = "copy"
+    DROPPED = "dropped"
+
+    @property
+    def is_kept(self) -> bool:
+        return self in (Fate.RECUT, Fate.MANUAL_EDIT)
 
 
 @dataclass(frozen=True)
 class Trace:
-    """`match` is located, matched, matched_probable or unmatched. `outcome` is recut, manual_edit, copy or dropped."""
+    """One clip, and a row of located.parquet."""
 
     clip: str
-    match: str = "unmatched"
-    outcome: str = "dropped"
+    match: MatchKind = MatchKind.UNMATCHED
+    outcome: Fate = Fate.DROPPED
     recording_id: str | None = None
     offset_ms: float | None = None
     duration_ms: int | None = None
@@ -33,36 +46,39 @@ class Trace:
         return Span(max(0, start), start + (self.duration_ms or 0))
 
 
+def recut_score(automatic: bool) -> float:
+    return RECUT_SCORE_AUTOMATIC if automatic else RECUT_SCORE_HAND_MADE
+
+
 def traced(
-    trace: Trace, query: Query, candidates: Sequence[Candidate], least: float, automatic: bool
+    trace: Trace, query: Query, candidates: Sequence[Candidate], automatic: bool
 ) -> tuple[Trace, Candidate | None]:
+    """The trace with its match and outcome, and the candidate that won. A trace with one hint comes as LOCATED."""
     trace = replace(trace, duration_ms=query.duration_ms, bandwidth_hz=query.bandwidth_hz)
-    if not (chosen := choose(candidates)):
-        best = max(candidates, key=lambda candidate: candidate.score, default=None)
-        if trace.match != "located" or best is None or best.score < RECUT_SCORE["automatic"]:
-            return replace(trace, match="unmatched", score=best and best.score), None
-        chosen = "located", best
-    match, found = chosen
-    outcome = "recut" if found.score >= least and not found.spliced else "dropped" if automatic else MANUAL_EDIT
-    match = "located" if trace.match == "located" else match
-    return replace(
-        trace,
-        match=match,
-        outcome=outcome,
-        offset_ms=found.offset_ms,
-        score=found.score,
-        window_score=found.window_score,
-    ), found
+    is_hinted = trace.match == MatchKind.LOCATED
+    best = max(candidates, key=lambda candidate: candidate.score, default=None)
+    if chosen := choose(candidates):
+        match, found = chosen
+    elif is_hinted and best and best.score >= RECUT_SCORE_AUTOMATIC:
+        match, found = MatchKind.LOCATED, best
+    else:
+        return replace(trace, match=MatchKind.UNMATCHED, score=best.score if best else None), None
+    if found.score >= recut_score(automatic) and not found.spliced:
+        outcome = Fate.RECUT
+    else:
+        outcome = Fate.DROPPED if automatic else Fate.MANUAL_EDIT
+    trace = replace(trace, match=MatchKind.LOCATED if is_hinted else match, outcome=outcome)
+    return replace(trace, offset_ms=found.offset_ms, score=found.score, window_score=found.window_score), found
 
 
 def without_copies(traces: Sequence[Trace]) -> list[Trace]:
     """Of clips that are mostly the same stretch, one that can be cut again stays, and then the longest."""
-    kept: list[Trace] = []
-    for trace in sorted(traces, key=lambda t: (t.outcome != "recut", -t.span.duration_ms, t.clip)):
-        same = (
-            2 * t.span.overlap_ms(trace.span) > min(t.span.duration_ms, trace.span.duration_ms)
-            for t in kept
-            if t.outcome in ("recut", MANUAL_EDIT)
-        )
-        kept.append(replace(trace, outcome="copy") if trace.outcome != "dropped" and any(same) else trace)
-    return sorted(kept, key=lambda trace: (trace.span, trace.clip))
+    done: list[Trace] = []
+    for trace in sorted(traces, key=lambda t: (t.outcome != Fate.RECUT, -t.span.duration_ms, t.clip)):
+        is_copy = trace.outcome.is_kept and any(t.outcome.is_kept and _same_stretch(t.span, trace.span) for t in done)
+        done.append(replace(trace, outcome=Fate.COPY) if is_copy else trace)
+    return sorted(done, key=lambda trace: (trace.span, trace.clip))
+
+
+def _same_stretch(a: Span, b: Span) -> bool:
+    return 2 * a.overlap_ms(b) > min(a.duration_ms, b.duration_ms)

@@ -2,35 +2,41 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
-from childes_aligned.builder.parallel.pool import worker_count
-from childes_aligned.builder.parallel.ray_cluster import RayCluster
+from childes_aligned.builder.parallel.local import core_count
 from childes_aligned.builder.parallel.workers import Workers
 from childes_aligned.curation.recognisers.registry import Model, require
 from childes_aligned.curation.recognisers.store import StreamStore
-from childes_aligned.curation.release.tasks import Task
 
 _WORKER_BYTES = 2 << 30  # for each model that a worker holds
 
 
-def unstored(models: Sequence[Model], tasks: Sequence[Task], store: StreamStore) -> list[Model]:
-    """The models that will have to run. One known only by its streams fails just the recordings that lack one."""
-    return [
-        model
-        for model in models
-        if not (all if model.source else any)(store.paths(model, task.recording_id) for task in tasks)
-    ] * bool(tasks)
+def models_to_run(models: Sequence[Model], recording_ids: Sequence[str], store: StreamStore) -> list[Model]:
+    """The models that lack a stored stream for one of these recordings."""
+    needed = []
+    for model in models:
+        lacking = [name for name in recording_ids if not store.paths(model, name)]
+        # A model that is known only by its streams cannot run. It fails just the recordings that lack one, unless
+        # they all do, which more likely means that its name is misspelt.
+        if lacking and (model.source or len(lacking) == len(recording_ids)):
+            needed.append(model)
+    return needed
 
 
-def pool_for(workers: Workers, models: Sequence[Model]) -> int | RayCluster | None:
-    """One process for an accelerator; on a CPU, one for each core while the models fit in memory."""
-    if not workers.ray:
-        require(models)
-    if workers.ray or workers.jobs or not models:
-        return workers.pool(gpus=bool(models))
-    from childes_aligned.curation.recognisers.models import machine
+def workers_for(models: Sequence[Model], workers: Workers) -> Workers:
+    """Check that the models can run here, and choose the number of processes if the user has not.
+
+    That is one for an accelerator or, on a CPU, one for each core while the models fit in memory.
+    """
+    if workers.ray or not models:
+        return workers
+    require(models)
+    if workers.jobs:
+        return workers
+    from childes_aligned.curation.recognisers.models import machine  # it imports torch
 
     if machine.device().type != "cpu" or not hasattr(os, "sysconf"):
-        return 1
+        return replace(workers, jobs=1)
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return max(1, min(worker_count(None), memory // (_WORKER_BYTES * len(set(models)))))
+    return replace(workers, jobs=max(1, min(core_count(), memory // (_WORKER_BYTES * len(set(models))))))

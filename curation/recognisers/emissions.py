@@ -1,91 +1,78 @@
-"""CTC letter posteriors, one row for each 20 ms: reading words off them, and timing given words by them."""
+"""A CTC model's emissions: for each frame of audio, the probability of each of its tokens."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from childes_aligned.builder.audio.arrays import Floats
-from childes_aligned.curation.compiled import compiled
-from childes_aligned.curation.recognisers.protocol import Guess
-from childes_aligned.curation.recognisers.spelling import comparable
+from childes_aligned.metadata.records import Span
 
-FRAME_MS, FRAME_SAMPLES = 20, 320
-SYMBOLS = "_ 'abcdefghijklmnopqrstuvwxyz"
-BLANK, SPACE = 0, 1
+BLANK = 0  # the number of the token that stands for no output
 STEPS_PER_NAT = 8
-_FLOOR_NATS = 12  # rarer than this is all one, which makes the stored form small
-
-Letters = NDArray[np.uint8]  # minus the log of each symbol's probability, in steps
+_FLOOR_NATS = 12  # all that is rarer than this is stored alike, which makes the stored form small
 
 
-def quantised(probabilities: Floats) -> Letters:
-    return np.asarray(np.rint(-STEPS_PER_NAT * np.log(np.clip(probabilities, np.exp(-_FLOOR_NATS), 1))), np.uint8)
+@dataclass(frozen=True)
+class EmissionFormat:
+    """What a model's emissions are over.
+
+    The first token is the blank, written "". A space in a token starts a word, so a model of letters has " " as a
+    token of its own, and a model of word pieces has tokens such as " the".
+    """
+
+    tokens: tuple[str, ...]
+    frame_ms: int
+
+    def spell(self, text: str) -> list[int]:
+        """The numbers of the tokens that write a text, longest first. Characters that have no token are left out."""
+        numbers = []
+        start = 0
+        while start < len(text):
+            ends = range(min(len(text), start + self._longest_token), start, -1)
+            end = next((end for end in ends if text[start:end] in self.numbers), None)
+            if end is not None:
+                numbers.append(self.numbers[text[start:end]])
+            start = end or start + 1
+        return numbers
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {token: number for number, token in enumerate(self.tokens)}
+
+    @cached_property
+    def _longest_token(self) -> int:
+        return max(map(len, self.tokens))
 
 
-def silence(frames: int) -> Letters:
-    return np.tile(quantised(np.eye(len(SYMBOLS), dtype=np.float32)[BLANK]), (frames, 1))
+@dataclass(frozen=True)
+class Emissions:
+    format: EmissionFormat
+    costs: NDArray[np.uint8]  # (frames, tokens): minus the log probability, in steps of 1 / STEPS_PER_NAT
 
+    @classmethod
+    def from_probabilities(cls, format: EmissionFormat, probabilities: Floats) -> "Emissions":
+        costs = -STEPS_PER_NAT * np.log(np.clip(probabilities, np.exp(-_FLOOR_NATS), 1))
+        return cls(format, np.rint(costs).astype(np.uint8))
 
-def spelling(word: str) -> list[int]:
-    return [SYMBOLS.index(letter) for letter in word if letter in SYMBOLS[2:]]
+    @classmethod
+    def of_silence(cls, format: EmissionFormat, duration_ms: int) -> "Emissions":
+        costs = np.full((duration_ms // format.frame_ms, len(format.tokens)), _FLOOR_NATS * STEPS_PER_NAT, np.uint8)
+        costs[:, BLANK] = 0
+        return cls(format, costs)
 
+    @property
+    def log_probabilities(self) -> Floats:
+        return self.costs.astype(np.float32) / np.float32(-STEPS_PER_NAT)
 
-def best_words(letters: Letters) -> list[Guess]:
-    best = letters.argmin(axis=1)
-    words: list[Guess] = []
-    inside = False
-    for frame in np.flatnonzero(best != BLANK).tolist():
-        start, end = frame * FRAME_MS / 1000, (frame + 1) * FRAME_MS / 1000
-        if best[frame] != SPACE:
-            text, first, _ = words.pop() if inside else ("", start, end)
-            repeat = inside and best[frame] == best[frame - 1]
-            words.append(Guess(text if repeat else text + SYMBOLS[best[frame]], first, end))
-        inside = best[frame] != SPACE
-    return words
+    def during(self, span: Span) -> "Emissions":
+        """A view of the frames in a span."""
+        frame_ms = self.format.frame_ms
+        return Emissions(self.format, self.costs[span.start_ms // frame_ms : span.end_ms // frame_ms])
 
-
-def force_align(words: Sequence[Guess], letters: Letters) -> list[Guess]:
-    """Time the words. Those with no letters stay untimed; if there are more letters than frames, none was said."""
-    symbols, owners = [], []
-    for number, word in enumerate(words):
-        for part in comparable(word.text):
-            spelt = spelling(part)
-            symbols += [*spelt, SPACE]
-            owners += [number] * len(spelt) + [-1]
-    if not symbols:
-        return list(words)
-    path = _viterbi(letters, np.array(symbols))
-    if not len(path):
-        return []
-    frames = np.flatnonzero(path % 2 == 1)
-    owner = np.array(owners)[path[frames] // 2]
-    timed = list(words)
-    for number in np.unique(owner[owner >= 0]).tolist():
-        own = frames[owner == number]
-        timed[number] = Guess(words[number].text, own[0] * FRAME_MS / 1000, (own[-1] + 1) * FRAME_MS / 1000)
-    return timed
-
-
-@compiled
-def _viterbi(letters: Letters, symbols: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The state at each frame: odd states are the symbols, even ones the blanks between. Empty if none fits."""
-    states = 2 * len(symbols) + 1
-    costs = np.full(states, np.inf)
-    costs[0] = 0
-    steps = np.zeros((len(letters), states), np.uint8)
-    for frame in range(len(letters)):
-        for state in range(states - 1, -1, -1):
-            reach = 2 if state % 2 and state > 1 and symbols[state // 2] != symbols[state // 2 - 1] else min(state, 1)
-            for step in range(1, reach + 1):
-                if costs[state - step] < costs[state - steps[frame, state]]:
-                    steps[frame, state] = step
-            costs[state] = (
-                costs[state - steps[frame, state]] + letters[frame, symbols[state // 2] if state % 2 else BLANK]
-            )
-    state = states - 3 + int(np.argmin(costs[-3:]))  # the last space need not be heard
-    path = np.empty(len(letters) if costs[state] < np.inf else 0, np.int64)
-    for frame in range(len(path) - 1, -1, -1):
-        path[frame] = state
-        state -= steps[frame, state]
-    return path
+    def fill(self, span: Span, part: "Emissions") -> None:
+        """Copy in the emissions of one span. The span need not end on a frame's edge."""
+        target = self.during(span).costs
+        count = min(len(target), len(part.costs))
+        target[:count] = part.costs[:count]

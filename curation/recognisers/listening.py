@@ -1,6 +1,8 @@
 """Running recognisers over one recording."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -9,25 +11,32 @@ import numpy as np
 
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.builder.audio.recording import Recording
+from childes_aligned.curation.recognisers.ctc import best_words, force_align
 from childes_aligned.curation.recognisers.ctm import read_ctm
-from childes_aligned.curation.recognisers.emissions import FRAME_MS, Letters, best_words, force_align, silence
-from childes_aligned.curation.recognisers.protocol import Guess, Recogniser
+from childes_aligned.curation.recognisers.emissions import Emissions
+from childes_aligned.curation.recognisers.protocol import Guess
 from childes_aligned.curation.recognisers.registry import Model, load
 from childes_aligned.curation.recognisers.repair import placed, within, without_loops
-from childes_aligned.curation.recognisers.store import StreamStore, stored_letters
+from childes_aligned.curation.recognisers.spelling import Spelling
+from childes_aligned.curation.recognisers.store import StreamStore, stored_emissions
 from childes_aligned.curation.recognisers.windows import Window, windows
 from childes_aligned.metadata.errors import ModelError
-from childes_aligned.metadata.records import Span, Word
+from childes_aligned.metadata.records import SAMPLES_PER_MS, Span, Word
 from childes_aligned.metadata.storage.digests import digest, file_digest
 
-ALIGNER = Model.named("wav2vec2")
+ALIGNER = Model.named("wav2vec2")  # it times the words of the recognisers that give no times
+_BATCHES_SORTED_TOGETHER = 4
+_CLIPS_AT_ONCE = 64
+_SHORTEST_SAMPLES = 4000  # a shorter clip is padded with silence
 
 
 class Listener:
     """A recording's word streams, from the store if they are there."""
 
     def __init__(self, recording_id: str, path: Path, store: StreamStore) -> None:
-        self.recording_id, self.path, self.store = recording_id, path, store
+        self.recording_id = recording_id
+        self.path = path
+        self.store = store
 
     @cached_property
     def audio_key(self) -> str:
@@ -47,7 +56,8 @@ class Listener:
 
     def second_opinion(self, model: Model, spans: Sequence[Span]) -> list[Word]:
         """What a model hears in these stretches, each on its own."""
-        partial, key = Model(f".second-opinion/{model.name}", model.source), digest(self.audio_key, spans)
+        partial = replace(model, name=f".second-opinion/{model.name}")
+        key = digest(self.audio_key, spans)
         if not (path := self.store.find(partial, self.recording_id, lambda: key)):
             with Recording(self.path) as recording:
                 words = self._hear(model, (Window(span.start_ms, recording.read(span)) for span in spans))
@@ -55,44 +65,51 @@ class Listener:
         return read_ctm(path)
 
     def _make(self, model: Model) -> Path:
-        recogniser, letters, words = load(model), None, []
+        recogniser = load(model)
+        emissions = None
+        words = []
         with Recording(self.path) as recording:
             pieces = windows(recording, recogniser.window_ms)
-            if spell := getattr(recogniser, "letters", None):
-                letters = silence(recording.duration_ms // FRAME_MS)
-                for window in pieces:
-                    letters[_frames(window)] = own = spell(window.samples)
-                    words += placed(best_words(own), window)
-            else:
+            if recogniser.emission_format is None:
                 words = self._hear(model, pieces)
-        return self.store.put(model, self.recording_id, self.audio_key, words, letters)
+            else:
+                emissions = Emissions.of_silence(recogniser.emission_format, recording.duration_ms)
+                for window in pieces:
+                    own = recogniser.emit(window.samples)
+                    emissions.fill(window.span, own)
+                    words += placed(best_words(own), window)
+        return self.store.put(model, self.recording_id, self.audio_key, words, emissions)
 
     def _hear(self, model: Model, pieces: Iterator[Window]) -> list[Word]:
         recogniser = load(model)
         words = []
-        while batch := list(islice(pieces, 4 * recogniser.batch_size)):
+        while batch := list(islice(pieces, _BATCHES_SORTED_TOGETHER * recogniser.batch_size)):
             for window, guesses in zip(batch, recognise(model, [w.samples for w in batch], timed=True), strict=True):
                 guesses = without_loops(guesses)
                 if guesses and all(guess.start_s is None for guess in guesses):
-                    guesses = force_align(guesses, self._letters[_frames(window)])
+                    guesses = force_align(
+                        guesses, self._aligner_emissions.during(window.span), Spelling(model.language)
+                    )
                 words += placed(guesses, window)
         return words
 
     @cached_property
-    def _letters(self) -> Letters:
-        """The aligner's posteriors, made once for all the recognisers that need them."""
-        letters = stored_letters(self.stream_path(ALIGNER))
-        if letters is None:  # a stream from elsewhere: make ours under another name
-            letters = stored_letters(self.stream_path(Model(".aligner", ALIGNER.source, ALIGNER.family)))
-        assert letters is not None
-        return letters
+    def _aligner_emissions(self) -> Emissions:
+        """They are made once, for all the recognisers that need them."""
+        emissions = stored_emissions(self.stream_path(ALIGNER))
+        if emissions is None:  # that stream came from elsewhere, so ours is made under another name
+            emissions = stored_emissions(self.stream_path(replace(ALIGNER, name=".aligner")))
+        assert emissions is not None
+        return emissions
 
 
 def recognise(model: Model, audio: Sequence[Floats], timed: bool = False) -> list[list[Guess]]:
     """Audio of like length is batched together, so that little is padding."""
     recogniser = load(model)
     results: list[list[Guess]] = [[] for _ in audio]
-    for batch in _batches(sorted(range(len(audio)), key=lambda n: -len(audio[n])), recogniser):
+    order = sorted(range(len(audio)), key=lambda n: -len(audio[n]))
+    for first in range(0, len(order), recogniser.batch_size):
+        batch = order[first : first + recogniser.batch_size]
         try:
             found = recogniser.recognise([audio[n] for n in batch], timed)
         except (RuntimeError, ValueError, OSError) as error:
@@ -104,19 +121,11 @@ def recognise(model: Model, audio: Sequence[Floats], timed: bool = False) -> lis
 
 def clip_texts(model: Model, clips: Iterable[Floats]) -> Iterator[str]:
     """What a model hears in each clip. One longer than the model takes is heard in equal pieces."""
-    longest, remaining = load(model).window_ms * 16, iter(clips)
-    while chunk := list(islice(remaining, 64)):
-        pieces = [
-            np.array_split(np.pad(clip, (0, max(0, 4000 - len(clip)))), -(-len(clip) // longest)) for clip in chunk
-        ]
+    longest = load(model).window_ms * SAMPLES_PER_MS
+    remaining = iter(clips)
+    while chunk := list(islice(remaining, _CLIPS_AT_ONCE)):
+        padded = (np.pad(clip, (0, max(0, _SHORTEST_SAMPLES - len(clip)))) for clip in chunk)
+        pieces = [np.array_split(clip, math.ceil(len(clip) / longest)) for clip in padded]
         heard = iter(recognise(model, [piece for own in pieces for piece in own]))
         for own in pieces:
             yield " ".join(guess.text for _ in own for guess in next(heard))
-
-
-def _batches(order: Sequence[int], recogniser: Recogniser) -> Iterator[Sequence[int]]:
-    return (order[first : first + recogniser.batch_size] for first in range(0, len(order), recogniser.batch_size))
-
-
-def _frames(window: Window) -> slice:
-    return slice(window.span.start_ms // FRAME_MS, window.span.end_ms // FRAME_MS)

@@ -1,9 +1,12 @@
-"""What a recogniser is. Adding one is a module with a `load(model)` and a row in `registry.FAMILIES`."""
+"""What a recogniser is. Adding one is a module in `models` and a row in `registry.FAMILIES`."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from childes_aligned.builder.audio.arrays import Floats
+from childes_aligned.curation.recognisers.emissions import EmissionFormat, Emissions
+from childes_aligned.metadata.records import SAMPLE_RATE
 
 
 class Guess(NamedTuple):
@@ -14,12 +17,20 @@ class Guess(NamedTuple):
     end_s: float | None = None
 
 
-class Recogniser(Protocol):
+class Recogniser(ABC):
+    """A loaded model. Its class is called with the model's source (a Hub id or a path) and the language to hear."""
+
     window_ms: int  # the longest audio that it should be given
     batch_size: int
+    emission_format: EmissionFormat | None = None  # set by a CTC model, which then also implements `emit`
 
+    @abstractmethod
     def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:
         """The words in each piece of 16 kHz audio. Unless `timed`, it may save the work of timing them."""
+
+    def emit(self, audio: Floats) -> Emissions:
+        """The emissions for one piece of 16 kHz audio."""
+        raise NotImplementedError(f"{type(self).__name__} has no emissions.")
 
 
 def untimed(texts: Sequence[str]) -> list[list[Guess]]:
@@ -28,4 +39,4 @@ def untimed(texts: Sequence[str]) -> list[list[Guess]]:
 
 def token_limit(audio: Sequence[Floats]) -> int:
     """More than anyone says in that time, so that only a decoder in a loop is stopped by it."""
-    return 16 + 8 * max(map(len, audio)) // 16_000
+    return 16 + 8 * max(map(len, audio)) // SAMPLE_RATE

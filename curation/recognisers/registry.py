@@ -1,40 +1,56 @@
 """From a name, a Hub id or a folder to a recogniser. Nothing heavy is imported until one is loaded."""
 
 import functools
-import importlib
 import json
+import pkgutil
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from childes_aligned.curation.recognisers.protocol import Recogniser
 from childes_aligned.metadata.errors import ChildesAlignedError, ModelError, UsageError
 from childes_aligned.metadata.extras import require_extras
+from childes_aligned.metadata.languages import DEFAULT_LANGUAGE, Language
+from childes_aligned.metadata.release.info import ModelRecord
 from childes_aligned.metadata.storage.digests import digest
 from childes_aligned.metadata.storage.paths import user_path
 
-# family: the module here that adapts it, and the extra that installs it
+
+class Family(NamedTuple):
+    recogniser: str  # as module:class in `models`
+    extra: str = "curation"  # that installs its libraries
+
+
+# By the `model_type` of a checkpoint's config, or by the prefix that names a library.
 FAMILIES = {
-    "parakeet_tdt": ("parakeet", "curation"),
-    "canary": ("canary", "curation"),
-    "whisper": ("whisper", "curation"),
-    "wav2vec2": ("wav2vec2", "curation"),
-    "qwen3_asr": ("qwen3", "curation"),
-    "granite_speech": ("granite", "granite"),
-    "nemo": ("nemo_models", "nemo"),
-    "whisperx": ("whisperx_pipeline", "whisperx"),
+    "parakeet_tdt": Family("parakeet:Parakeet"),
+    "canary": Family("canary:Canary"),
+    "whisper": Family("whisper:Whisper"),
+    "wav2vec2": Family("wav2vec2:Wav2Vec2"),
+    "qwen3_asr": Family("qwen3:Qwen3"),
+    "granite_speech": Family("granite:Granite", "granite"),
+    "nemo": Family("nemo_models:Nemo", "nemo"),
+    "whisperx": Family("whisperx_pipeline:WhisperX", "whisperx"),
 }
+
+
+class Checkpoint(NamedTuple):
+    family: str
+    source: str
+
+
 BUILT_IN = {
-    "parakeet": ("parakeet_tdt", "nvidia/parakeet-tdt-0.6b-v3"),
-    "canary": ("canary", "nvidia/canary-1b-v2"),
-    "whisper": ("whisper", "openai/whisper-small"),
-    "wav2vec2": ("wav2vec2", "facebook/wav2vec2-base-960h"),
-    "qwen3": ("qwen3_asr", "Qwen/Qwen3-ASR-1.7B-hf"),
-    "granite": ("granite_speech", "ibm-granite/granite-speech-3.3-2b"),
-    "whisperx": ("whisperx", "Systran/faster-whisper-large-v3"),
-    "nemo-parakeet": ("nemo", "nvidia/parakeet-tdt-0.6b-v3"),
-    "nemo-canary": ("nemo", "nvidia/canary-1b-v2"),
+    "parakeet": Checkpoint("parakeet_tdt", "nvidia/parakeet-tdt-0.6b-v3"),
+    "canary": Checkpoint("canary", "nvidia/canary-1b-v2"),
+    "whisper": Checkpoint("whisper", "openai/whisper-small"),
+    "wav2vec2": Checkpoint("wav2vec2", "facebook/wav2vec2-base-960h"),
+    "qwen3": Checkpoint("qwen3_asr", "Qwen/Qwen3-ASR-1.7B-hf"),
+    "granite": Checkpoint("granite_speech", "ibm-granite/granite-speech-3.3-2b"),
+    "whisperx": Checkpoint("whisperx", "Systran/faster-whisper-large-v3"),
+    "nemo-parakeet": Checkpoint("nemo", "nvidia/parakeet-tdt-0.6b-v3"),
+    "nemo-canary": Checkpoint("nemo", "nvidia/canary-1b-v2"),
 }
 PAPER = ("parakeet", "canary", "whisperx", "qwen3")
 MAX_MODELS = 12
@@ -45,12 +61,13 @@ class Model:
     name: str  # the folder of its streams
     source: str | None = None  # a Hub id or a local path; None if only its stored streams are known
     family: str | None = None  # None: whatever its config says
+    language: Language = DEFAULT_LANGUAGE
 
     @classmethod
     def named(cls, name: str) -> "Model":
         """`parakeet`, `owner/name`, a folder, `nemo:...`, `whisperx:...`, or the name of stored streams."""
         if name in BUILT_IN:
-            return cls(name, BUILT_IN[name][1], BUILT_IN[name][0])
+            return cls(name, BUILT_IN[name].source, BUILT_IN[name].family)
         family, _, source = name.partition(":") if name.startswith(("nemo:", "whisperx:")) else ("", "", name)
         path = user_path(source)
         is_local = path.is_file() or (path / "config.json").exists()
@@ -78,6 +95,10 @@ class Model:
         """For a release, which may be published: no local path."""
         return self.source and (Path(self.source).name if Path(self.source).is_absolute() else self.source)
 
+    @property
+    def record(self) -> ModelRecord:
+        return ModelRecord(self.public_source, self.revision)
+
 
 def models_named(names: Sequence[str] | str) -> list[Model]:
     names = names.split(",") if isinstance(names, str) else names
@@ -96,7 +117,7 @@ def require(models: Iterable[Model]) -> None:
                 f"{model.name!r} has no stored streams, and is not a Hub id, a model's folder or one of: "
                 f"{', '.join(BUILT_IN)}."
             )
-        extras.add(FAMILIES[model.family or "whisper"][1])
+        extras.add(FAMILIES[model.family].extra if model.family else "curation")
     require_extras("Running these models", extras)
 
 
@@ -123,8 +144,8 @@ def load(model: Model) -> Recogniser:
 def _load(model: Model, revision: str | None) -> Recogniser | ChildesAlignedError:
     require([model])
     try:
-        module = importlib.import_module(f"{__package__}.models.{FAMILIES[family_of(model)][0]}")
-        recogniser: Recogniser = module.load(model.source)
+        kind = pkgutil.resolve_name(f"{__package__}.models.{FAMILIES[family_of(model)].recogniser}")
+        recogniser: Recogniser = kind(model.source, model.language)
     except (OSError, ValueError, RuntimeError, ImportError) as error:
         return ModelError(f"The model {model.source} could not be loaded: {error}")
     return recogniser

@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from childes_aligned.curation.recognisers.emissions import FRAME_MS
 from childes_aligned.curation.recognisers.protocol import Guess
-from childes_aligned.curation.recognisers.windows import Window, sounding
+from childes_aligned.curation.recognisers.windows import FRAME_MS, Window, sounding
 from childes_aligned.metadata.records import Span, Word
 
 MOST_REPEATS = 8  # children do say "no no no no no"
@@ -37,15 +36,13 @@ def placed(words: Sequence[Guess], window: Window) -> list[Word]:
         for text, start, end in _all_timed(words, span.duration_ms / 1000)
     ]
     loud = sounding(window.samples)
-    return [
-        word
-        for word in within(timed, span)
-        if loud[
-            max(0, (word.start_ms - span.start_ms) // FRAME_MS - _NEAR_FRAMES) : (word.end_ms - span.start_ms)
-            // FRAME_MS
-            + _NEAR_FRAMES
-        ].any()
-    ]
+    kept = []
+    for word in within(timed, span):
+        first = (word.start_ms - span.start_ms) // FRAME_MS - _NEAR_FRAMES
+        last = (word.end_ms - span.start_ms) // FRAME_MS + _NEAR_FRAMES
+        if loud[max(0, first) : last].any():
+            kept.append(word)
+    return kept
 
 
 def within(words: Iterable[Word], span: Span) -> list[Word]:

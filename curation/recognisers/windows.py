@@ -7,9 +7,10 @@ import numpy as np
 
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.curation.recognisers.emissions import FRAME_MS, FRAME_SAMPLES
-from childes_aligned.metadata.records import Span
+from childes_aligned.metadata.records import SAMPLES_PER_MS, Span
 
+FRAME_MS = 20  # the step at which loudness is measured
+FRAME_SAMPLES = FRAME_MS * SAMPLES_PER_MS
 _PAUSE_FRAMES = 15
 _MARGIN_FRAMES = 25  # of quiet, left before and after a window's sound
 _SILENT_DBFS = -75
@@ -36,7 +37,9 @@ def sounding(samples: Floats) -> np.typing.NDArray[np.bool_]:
     """The frames that stand out from the window's own background, in the low or the high frequencies."""
     frames = samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES)
     found = np.zeros(len(frames), bool)
-    for levels in (frame_levels(samples), 10 * np.log10(frames.var(axis=1) + 1e-12)) if len(frames) else ():
+    if not len(frames):
+        return found
+    for levels in (frame_levels(samples), 10 * np.log10(frames.var(axis=1) + 1e-12)):
         found |= levels > max(_SILENT_DBFS, np.percentile(levels, 10) + _ABOVE_FLOOR_DB)
     return found
 

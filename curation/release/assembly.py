@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,22 +15,29 @@ from childes_aligned.metadata.children.corpora import known_corpus
 from childes_aligned.metadata.children.identity import child_of, identify
 from childes_aligned.metadata.children.splits import Member, assign_splits
 from childes_aligned.metadata.errors import DefectError, InputError, listing
+from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import LeftOut
+from childes_aligned.metadata.release.info import ReleaseInfo
 from childes_aligned.metadata.release.reading import INFO, Release
 from childes_aligned.metadata.release.schema import MANUAL_EDIT, SCHEMAS
 from childes_aligned.metadata.release.writing import write_release
-from childes_aligned.metadata.version import __version__
+
+
+class Assembled(NamedTuple):
+    release: Release
+    results: Sequence[Result]
+    children: Mapping[str, Sequence[str]]  # the ids of the children in each recording that has clips
 
 
 def assemble(
-    results: Sequence[Result], skipped: Sequence[LeftOut], destination: Destination, info: Mapping[str, Any]
-) -> Release:
+    results: Sequence[Result], skipped: Sequence[LeftOut], destination: Destination, info: ReleaseInfo
+) -> Assembled:
     """Write the release into its locked folder. `skipped` is what gave no result at all.
 
     Clips of the config MANUAL_EDIT count towards the splits, but are not written: times cannot give them.
     """
     if not results and (faults := [f"{row.reason}: {row.detail}" for row in skipped if row.fault]):
-        kind = DefectError if any(row.reason == "defect" for row in skipped) else InputError
+        kind = DefectError if any(row.reason == Reason.DEFECT for row in skipped) else InputError
         raise kind(f"No recording could be used, so no release was written:{listing(faults)}")
     if (
         not any(len(result.clips) for result in results)
@@ -52,11 +59,11 @@ def assemble(
         members.append(Member(name, tuple(ties), _ms_by_band(clips[name])))
     splits = assign_splits(members, destination.pinned)
     clips = {
-        name: own.filter(pc.not_equal(own["config"], MANUAL_EDIT)) if MANUAL_EDIT in info else own
+        name: own.filter(pc.not_equal(own["config"], MANUAL_EDIT)) if info.manual_edit else own
         for name, own in clips.items()
     }
     detail = "it ties together children whom the previous release has in different splits"
-    skipped = [*skipped, *(LeftOut(name, "split conflict", detail, True) for name in clips if name not in splits)]
+    skipped = [*skipped, *(LeftOut(name, Reason.SPLIT_CONFLICT, detail, True) for name in clips if name not in splits)]
     child_splits = {child: split for name, split in splits.items() for child in child_ids[name]}
     child_splits = dict(sorted({**destination.earlier_children, **child_splits}.items()))
     recordings = [
@@ -77,14 +84,14 @@ def assemble(
         "children": [pa.table([list(child_splits), list(child_splits.values())], schema=SCHEMAS["children"])],
         "left_out": [left_out_table(sorted(skipped, key=lambda row: row[:3])), *(r.left_out for r in results)],
     }
-    return write_release(destination.folder, {"version": destination.version, "made_with": __version__, **info}, tables)
+    return Assembled(write_release(destination.folder, destination.version, info, tables), results, children)
 
 
 def _with_children(result: Result, children: Sequence[str], overrides: Mapping[str, str]) -> tuple[pa.Table, list[str]]:
     """The clips with their child ids, and every child who is in the recording. A table's own ids stand."""
     given = result.clips["child_id"]
     speakers = pc.unique(result.clips["speaker"])
-    ids = pa.array([child_of(children, speaker, result.targets) for speaker in speakers.to_pylist()])
+    ids = pa.array([child_of(children, speaker, result.children) for speaker in speakers.to_pylist()])
     derived = ids.take(pc.index_in(result.clips["speaker"], speakers))
     column = derived if children[0] in overrides.values() else pc.if_else(pc.equal(given, ""), derived, given)
     named = pc.unique(column).to_pylist()

@@ -1,13 +1,14 @@
 """Writing the new times back: into copies of the transcripts, and as Praat TextGrids."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from praatio import textgrid
 
 from childes_aligned.curation.release.results import Result
 from childes_aligned.curation.release.tasks import Task
+from childes_aligned.metadata.errors import UsageError
 from childes_aligned.metadata.records import Span
 from childes_aligned.metadata.storage.files import atomic, locked, write_text
 from childes_aligned.metadata.storage.owned_files import OwnedFiles
@@ -22,8 +23,13 @@ _OLD_BULLET = re.compile(rf"[ \t]?{BULLET.pattern}")
 _EMPTY_CONTINUATION = re.compile(r"(?>\r\n?|\n)[ \t]*(?=[\r\n]|\Z)")
 
 
-def write_corrected(folder: Path, recordings: Iterable[tuple[Task, Result]]) -> None:
-    pairs = list(recordings)
+def refuse_input_folder(folder: Path, transcripts: Path) -> None:
+    source = transcripts.resolve()
+    if folder.resolve() in (source, source.parent):
+        raise UsageError("The corrected transcripts need a folder of their own: they never replace the input.")
+
+
+def write_corrected(folder: Path, pairs: Sequence[tuple[Task, Result]]) -> None:
     with locked(folder, "lock-corrected"):
         names = [f"{task.recording_id}{suffix}" for task, _ in pairs for suffix in (".cha", ".TextGrid")]
         OwnedFiles(folder, "corrected").claim(names)

@@ -1,128 +1,130 @@
-"""A curation run's settings, and the unit of work that turns one recording into its result."""
+"""The work of `curate` on one recording: hear it, align its transcript, and make its clips."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.curation.align.beacon.voting import beacon
-from childes_aligned.curation.align.joint.acoustics import measure
-from childes_aligned.curation.align.joint.decoder import decode
-from childes_aligned.curation.align.protocol import Decision
+from childes_aligned.curation.align.protocol import AlignerInput
+from childes_aligned.curation.align.registry import ALIGNERS
 from childes_aligned.curation.align.settings import Settings
-from childes_aligned.curation.clips.asr_filter import filter_clips
+from childes_aligned.curation.clips.asr_filter import choose_judge, filter_clips
 from childes_aligned.curation.clips.edits import Edits, apply_edits
 from childes_aligned.curation.clips.maker import ClipMaker
-from childes_aligned.curation.clips.settings import PAPER_CLIPS, ClipSettings
+from childes_aligned.curation.recognisers.emissions import Emissions
 from childes_aligned.curation.recognisers.listening import Listener
 from childes_aligned.curation.recognisers.registry import Model
-from childes_aligned.curation.recognisers.spelling import comparable_stream, context_of
-from childes_aligned.curation.recognisers.store import StreamStore, stored_letters
+from childes_aligned.curation.recognisers.spelling import Spelling
+from childes_aligned.curation.recognisers.store import StreamStore, provenance, stored_emissions
 from childes_aligned.curation.release.results import Result
-from childes_aligned.curation.release.saved_results import load_result, save_result
+from childes_aligned.curation.release.saved_results import SavedResults
 from childes_aligned.curation.release.tasks import Task
-from childes_aligned.metadata.errors import InputError, UsageError
+from childes_aligned.metadata.errors import InputError
+from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import LeftOut, Span, Transcript, Word
-from childes_aligned.metadata.storage.digests import digest, file_digest
-from childes_aligned.metadata.version import __version__
+from childes_aligned.metadata.release.info import ModelRecord, ReleaseInfo
+from childes_aligned.metadata.storage.digests import file_digest
 
-DEFAULT_MODELS = {"joint": ("parakeet", "wav2vec2"), "beacon": ("parakeet", "canary", "whisper", "wav2vec2")}
-_FILTER_PREFERENCE = ("qwen3_asr", "parakeet_tdt", "canary", "whisper", "whisperx", "nemo", None, "wav2vec2")
 _SHORTEST_RECORDING_MS = 500
 
 
 @dataclass(frozen=True)
 class Curator:
     method: str
-    models: tuple[Model, ...]
-    second_opinion: Model | None
-    configs: tuple[str, ...]
     settings: Settings
+    maker: ClipMaker
     store: StreamStore
-    results: Path
-
-    def __post_init__(self) -> None:
-        _ = self.maker  # refuses unknown configs
-
-    @property
-    def maker(self) -> ClipMaker:
-        return ClipMaker(self.configs, self.settings.clips or default_clips(self.method))
+    models: Sequence[Model]
+    second_opinion: Model | None
 
     @property
     def judge(self) -> Model | None:
         """The recogniser of the asr filter."""
-        if "asr" not in self.configs:
-            return None
-        if self.settings.asr.model:
-            return Model.named(self.settings.asr.model)
-        usable = [m for family in _FILTER_PREFERENCE for m in self.models if m.source and m.family == family]
-        return usable[0] if usable else Model.named("parakeet")
+        return choose_judge(self.settings.asr, self.models) if "asr" in self.maker.configs else None
+
+    @property
+    def further_models(self) -> list[Model]:
+        """The models that run although they have no stored stream of the whole recording."""
+        return [model for model in (self.judge, self.second_opinion) if model]
 
     @property
     def parameters(self) -> dict[str, Any]:
-        own = asdict(self.settings.beacon if self.method == "beacon" else self.settings.joint)
-        asr = {"asr": {**asdict(self.settings.asr), "model": self.judge.name}} if self.judge else {}
-        second = {"second_opinion": self.second_opinion.name} if self.second_opinion else {}
-        return {self.method: own, "clips": asdict(self.maker.settings), **asr, **second}
+        """Every setting that decides the result, as `release.json` records it."""
+        groups = replace(self.settings, clips=self.maker.settings).groups(self.method)
+        parameters: dict[str, Any] = {name: asdict(group) for name, group in groups.items()}
+        if self.judge:
+            parameters["asr"]["model"] = self.judge.name
+        else:
+            del parameters["asr"]
+        if self.second_opinion:
+            parameters["second_opinion"] = self.second_opinion.name
+        return parameters
 
-    def work(self, job: tuple[Task, Edits]) -> Path:
-        """The file of a recording's result, which is made only if something that went into it has changed."""
-        task, edits = job
+    def info(self, tasks: Sequence[Task]) -> ReleaseInfo:
+        models = {model.name: model.record for model in self.further_models}
+        for model in self.models:
+            stream = next((path for task in tasks for path in self.store.paths(model, task.recording_id)), None)
+            made = provenance(stream) if stream else None
+            models[model.name] = (
+                ModelRecord(made.source, made.revision) if made else ModelRecord("stored streams", None)
+            )
+        ensemble = [model.name for model in self.models]
+        return ReleaseInfo(self.method, self.parameters, models, ensemble, asr_checked=True if self.judge else None)
+
+    def work(self, task: Task, saved: SavedResults) -> Result:
+        transcript = task.read_transcript()
         listener = Listener(task.recording_id, task.media, self.store)
-        paths = [listener.stream_path(model) for model in self.models]
-        path = self.results / digest(task.recording_id)
-        streams = [(model.name, file_digest(path)) for model, path in zip(self.models, paths, strict=True)]
+        streams = {model.name: file_digest(listener.stream_path(model)) for model in self.models}
 
-        def key() -> str:  # asked again after the work, which may have fetched a model
-            revisions = [model.revision for model in (self.judge, self.second_opinion) if model]
-            return digest(__version__, task.key, streams, self.configs, self.parameters, revisions, edits)
+        def options() -> object:
+            revisions = [model.revision for model in self.further_models]
+            return self.method, self.maker, self.parameters, streams, revisions, task.edits
 
-        if load_result(path, key()) is None:
-            save_result(path, self._result(task.transcript, listener, paths, edits), key())
-        return path
+        return saved.reuse_or_make(
+            transcript, task.media, options, lambda: self._result(transcript, listener, task.edits)
+        )
 
-    def _result(self, transcript: Transcript, listener: Listener, paths: Sequence[Path], edits: Edits) -> Result:
-        context = context_of(transcript)
+    def _result(self, transcript: Transcript, listener: Listener, edits: Edits) -> Result:
         with Recording(listener.path) as recording:
             if recording.duration_ms < _SHORTEST_RECORDING_MS:
                 raise InputError(f"{listener.path} lasts only {recording.duration_ms} ms.")
-            streams = {
-                m.name: comparable_stream(listener.stream(m, recording.duration_ms), context) for m in self.models
-            }
-            if self.method == "beacon":
-                decision = Decision(beacon(transcript, streams, self.settings.beacon))
-            else:
-                letters = next((found for path in paths if (found := stored_letters(path)) is not None), None)
-                again = partial(_listen_again, listener, self.second_opinion, context) if self.second_opinion else None
-                decision = decode(
-                    transcript, measure(recording), list(streams.values()), letters, self.settings.joint, again
-                )
-            decision = apply_edits(
-                transcript, _with_remarks(transcript, decision, streams, recording), edits, recording.duration_ms
-            )
-            judge = partial(filter_clips, self.judge, self.settings.asr) if self.judge else None
-            return self.maker.result(transcript, decision, recording, judge)
+            inputs = self._aligner_input(transcript, listener, recording)
+            decision = ALIGNERS[self.method].load()(inputs, self.settings)
+            decision = decision._replace(remarks=[*decision.remarks, *_remarks(inputs)])
+            decision = apply_edits(transcript, decision, edits, recording.duration_ms)
+            asr_filter = partial(filter_clips, self.judge, self.settings.asr) if self.judge else None
+            return self.maker.result(transcript, decision, recording, asr_filter)
+
+    def _aligner_input(self, transcript: Transcript, listener: Listener, recording: Recording) -> AlignerInput:
+        spelling = Spelling(self.maker.selection.language).for_transcript(transcript)
+
+        def emissions() -> Emissions | None:
+            stored = (stored_emissions(listener.stream_path(model)) for model in self.models)
+            return next(filter(None, stored), None)
+
+        def listen_again(model: Model, spans: Sequence[Span]) -> list[Word]:
+            return spelling.stream(listener.second_opinion(model, spans))
+
+        return AlignerInput(
+            transcript=transcript,
+            recording=recording,
+            selected=self.maker.selection.speakers(transcript),
+            spelling=spelling,
+            streams={
+                model.name: spelling.stream(listener.stream(model, recording.duration_ms)) for model in self.models
+            },
+            emissions=emissions,
+            second_opinion=partial(listen_again, self.second_opinion) if self.second_opinion else None,
+        )
 
 
-def default_clips(method: str) -> ClipSettings:
-    if method not in DEFAULT_MODELS:
-        raise UsageError(f"No method {method!r}. There are: {', '.join(DEFAULT_MODELS)}.")
-    return PAPER_CLIPS if method == "beacon" else ClipSettings()
-
-
-def _listen_again(listener: Listener, model: Model, context: str, spans: Sequence[Span]) -> list[Word]:
-    return comparable_stream(listener.second_opinion(model, spans), context)
-
-
-def _with_remarks(
-    transcript: Transcript, decision: Decision, streams: Mapping[str, Sequence[Word]], recording: Recording
-) -> Decision:
-    name, empty = transcript.place.recording_id, [model for model, words in streams.items() if not words]
-    remarks = [LeftOut(name, "empty stream", f"{', '.join(empty)} heard no word", len(empty) == len(streams))] * bool(
-        empty
-    )
-    if recording.cut_short:
-        remarks.append(LeftOut(name, "media truncated", f"{recording.path} is shorter than its header says", True))
-    return decision._replace(remarks=[*decision.remarks, *remarks])
+def _remarks(inputs: AlignerInput) -> Iterator[LeftOut]:
+    """What is wrong with the evidence, whichever aligner uses it."""
+    name = inputs.transcript.recording_id
+    if empty := [model for model, words in inputs.streams.items() if not words]:
+        detail = f"{', '.join(empty)} heard no word"
+        yield LeftOut(name, Reason.EMPTY_STREAM, detail, fault=len(empty) == len(inputs.streams))
+    if inputs.recording.cut_short:
+        detail = f"{inputs.recording.path} is shorter than its header says"
+        yield LeftOut(name, Reason.MEDIA_TRUNCATED, detail, fault=True)

@@ -1,12 +1,17 @@
 """Turning an error into a row of `left_out`."""
 
 from childes_aligned.metadata.errors import ChildesAlignedError, DefectError, InputError, MediaError
+from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import LeftOut
 
 
 def failure(recording_id: str, error: ChildesAlignedError) -> LeftOut:
     if isinstance(error, MediaError):
-        return LeftOut(recording_id, f"media {error.status}", str(error), fault=True)
-    if isinstance(error, DefectError):
-        return LeftOut(recording_id, "defect", str(error), fault=True)
-    return LeftOut(recording_id, "unreadable" if isinstance(error, InputError) else "failed", str(error), fault=True)
+        reason = Reason.of_media(error.status)
+    elif isinstance(error, DefectError):
+        reason = Reason.DEFECT
+    elif isinstance(error, InputError):
+        reason = Reason.UNREADABLE
+    else:
+        reason = Reason.FAILED
+    return LeftOut(recording_id, reason, str(error), fault=True)

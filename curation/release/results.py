@@ -23,7 +23,7 @@ class Result:
     packed_utterances: bytes  # compressed, since all of CHILDES has ten million
     clips: pa.Table  # with no child_id or split yet, unless the input named the child
     left_out: pa.Table
-    targets: tuple[str, ...] = ()
+    children: tuple[str, ...] = ()  # the speaker codes of the target children
     copy_key: str | None = None  # the same for two copies of one transcript
     duration_ms: int | None = None
     fingerprint: bytes | None = None
@@ -39,23 +39,23 @@ def result_of(
     timings: Sequence[Timing],
     clips: Sequence[Clip],
     left_out: Sequence[LeftOut],
-    duration_ms: int | None = None,
-    fingerprint: bytes | None = None,
+    recording: Recording | None,
 ) -> Result:
+    first_clip_ms = min((clip.span.start_ms for clip in clips), default=None)
     text = "\n".join(line.text for line in transcript.utterances)
     bullets = [line.bullet for line in transcript.utterances[:200]]
     # Children who read one script have the same words, so copies must also agree in their times and ages.
-    distinct = sum(map(bool, bullets)) >= (_DISTINCT_BULLETS if fingerprint else 2)
+    distinct = sum(map(bool, bullets)) >= (_DISTINCT_BULLETS if recording else 2)
     speakers = [transcript.speakers.get(clip.speaker, Speaker()) for clip in clips]
     return Result(
         place=transcript.place,
         packed_utterances=pack(_utterances_table(transcript, timings)),
         clips=clips_table(transcript.place, clips, speakers),
         left_out=left_out_table(left_out),
-        targets=tuple(transcript.targets),
-        copy_key=digest(text, bullets, [child.age for child in transcript.targets.values()]) if distinct else None,
-        duration_ms=duration_ms,
-        fingerprint=fingerprint,
+        children=tuple(transcript.children),
+        copy_key=digest(text, bullets, [child.age for child in transcript.children.values()]) if distinct else None,
+        duration_ms=recording.duration_ms if recording else None,
+        fingerprint=fingerprint.take(recording, first_clip_ms) if recording else None,
     )
 
 
@@ -72,11 +72,10 @@ def unpack(data: bytes) -> pa.Table:
     return pa.ipc.open_stream(data).read_all()
 
 
-def clips_table(
-    place: Place, clips: Sequence[Clip], speakers: Sequence[Speaker], child_ids: Sequence[str] | None = None
-) -> pa.Table:
+def clips_table(place: Place, clips: Sequence[Clip], speakers: Sequence[Speaker]) -> pa.Table:
     count = len(clips)
-    ids, seen = [], set()
+    ids = []
+    seen = set()
     for clip in clips:
         name = clip_name(place.recording_id, clip.span)
         while (clip.config, name) in seen:  # two children who speak together
@@ -90,7 +89,7 @@ def clips_table(
         "start_ms": [clip.span.start_ms for clip in clips],
         "end_ms": [clip.span.end_ms for clip in clips],
         "text": [clip.text for clip in clips],
-        "child_id": child_ids or [""] * count,
+        "child_id": [speaker.child_id or "" for speaker in speakers],
         "split": [""] * count,
         "corpus": [place.corpus] * count,
         "speaker": [clip.speaker for clip in clips],
@@ -123,7 +122,7 @@ def _utterances_table(transcript: Transcript, timings: Sequence[Timing]) -> pa.T
     schema = SCHEMAS["utterances"]
     if not timings:
         return schema.empty_table()
-    speakers, texts, bullets = zip(*transcript.utterances, strict=True)
+    speakers, texts, _, bullets = zip(*transcript.utterances, strict=True)
     spans, statuses, _, confidences, votes, words = zip(*timings, strict=True)
     count = len(timings)
     columns = {
@@ -141,8 +140,3 @@ def _utterances_table(transcript: Transcript, timings: Sequence[Timing]) -> pa.T
         "words": [row or None for row in words],
     }
     return pa.Table.from_pydict(columns, schema)
-
-
-def fingerprint_of(recording: Recording | None, clips: Sequence[Clip]) -> bytes | None:
-    first_ms = min((clip.span.start_ms for clip in clips), default=None)
-    return fingerprint.take(recording, first_ms) if recording else None

@@ -1,22 +1,42 @@
 """The closing summary of a release: what was kept, and what was dropped at each step."""
 
-from typing import Any
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from childes_aligned.builder.clips.tables import hours, of_configs
 from childes_aligned.metadata.errors import listing
+from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import SPLITS
 from childes_aligned.metadata.release.reading import Release
-from childes_aligned.metadata.release.schema import MANUAL_EDIT
 
-_OUR_FAULTS = ("defect", "failed")
-_UNITS = {"bad": "rows", "clip": "clips", MANUAL_EDIT: "clips", "edit": "edits"}  # by a reason's first word
+_OUR_FAULTS = (Reason.DEFECT, Reason.FAILED)
+_MOST_LABELS = 20
+# What a row of `left_out` stands for, where it is neither a line nor a recording.
+_UNITS: dict[str, str] = {
+    Reason.BAD_ROW: "rows",
+    Reason.EDIT_NOT_APPLIED: "edits",
+    Reason.CLIP_NOT_SEARCHED: "clips",
+    Reason.CLIP_NOT_FOUND: "clips",
+    Reason.CLIP_IS_A_COPY: "clips",
+    Reason.CLIP_MATCHES_POORLY: "clips",
+    Reason.MANUAL_EDIT: "clips",
+}
+
+
+class Dropped(NamedTuple):
+    """All that was left out for one reason."""
+
+    reason: str
+    number: int
+    unit: str
+    where: str  # such as " from asr"; empty if it is left out of every config
+    ms: int | None
 
 
 def summary(release: Release) -> str:
-    lines = [f"Release {release.info.get('version')} in {release.folder}: {len(release.recordings):,} recordings"]
+    lines = [f"Release {release.version} in {release.folder}: {len(release.recordings):,} recordings"]
     statuses = pc.value_counts(release.column("utterances", "status")).to_pylist()
     if statuses:
         lines.append("Utterances: " + ", ".join(f"{s['counts']:,} {s['values']}" for s in sorted(statuses, key=str)))
@@ -28,31 +48,33 @@ def summary(release: Release) -> str:
         labels = sorted(
             pc.value_counts(release.clips["label"]).to_pylist(), key=lambda row: (-row["counts"], row["values"])
         )
-        lines.append("Labels: " + ", ".join(f"{row['counts']:,} {row['values'] or '(none)'}" for row in labels[:20]))
+        lines.append(
+            "Labels: " + ", ".join(f"{row['counts']:,} {row['values'] or '(none)'}" for row in labels[:_MOST_LABELS])
+        )
     if not release.configs:
         lines.append("No clips.")
     if steps := dropped(release):
         lines.append("Left out (each is a row of left_out.parquet):")
         for step in steps:
-            lost = f" ({duration(step['ms'] / 3_600_000)})" if step["ms"] else ""
-            lines.append(f"  {step['count']:>7,} {step['unit']}{lost}{step['where']}: {step['reason']}")
+            lost = f" ({duration(step.ms / 3_600_000)})" if step.ms else ""
+            lines.append(f"  {step.number:>7,} {step.unit}{lost}{step.where}: {step.reason}")
     return "\n".join(lines)
 
 
-def dropped(release: Release) -> list[dict[str, Any]]:
+def dropped(release: Release) -> list[Dropped]:
     table = release.left_out.append_column("lines", pc.is_valid(release.left_out["utterance_index"]))
     groups = table.group_by(["config", "lines", "reason"]).aggregate([([], "count_all"), ("duration_ms", "sum")])
     steps = [
-        {
-            "reason": row["reason"],
-            "count": row["count_all"],
-            "unit": "child lines" if row["lines"] else _UNITS.get(row["reason"].split()[0], "recordings"),
-            "where": f" from {row['config']}" if row["config"] else "",
-            "ms": row["duration_ms_sum"],
-        }
+        Dropped(
+            reason=row["reason"],
+            number=row["count_all"],
+            unit="child lines" if row["lines"] else _UNITS.get(row["reason"], "recordings"),
+            where=f" from {row['config']}" if row["config"] else "",
+            ms=row["duration_ms_sum"],
+        )
         for row in groups.to_pylist()
     ]
-    return sorted(steps, key=lambda step: (step["where"], step["unit"] != "recordings", -step["count"], step["reason"]))
+    return sorted(steps, key=lambda step: (step.where, step.unit != "recordings", -step.number, step.reason))
 
 
 def faults(release: Release) -> str:

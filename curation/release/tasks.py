@@ -1,78 +1,71 @@
 """The recordings that `transcribe` and `curate` have to work on."""
 
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.curation.clips.edits import Edits
 from childes_aligned.curation.release.faults import failure
 from childes_aligned.metadata.errors import PROGRAMMING_ERRORS, DefectError, InputError, MediaError
+from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import LeftOut, Transcript
-from childes_aligned.metadata.storage.digests import digest
-from childes_aligned.metadata.storage.paths import StrPath, absolute, user_path
+from childes_aligned.metadata.statuses import MediaStatus
+from childes_aligned.metadata.storage.digests import digest, file_state
+from childes_aligned.metadata.storage.paths import StrPath, absolute
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.tables.cells import TableOptions
-from childes_aligned.metadata.tables.timestamps import transcripts_or_tables
-from childes_aligned.metadata.transcripts.chat import read_chat, recording_id_of
-from childes_aligned.metadata.transcripts.table import read_transcript_table
+from childes_aligned.metadata.transcripts.formats import (
+    find_transcripts_or_tables,
+    is_table,
+    read_transcript,
+    read_transcripts,
+)
+from childes_aligned.metadata.transcripts.selection import Selection
 
 
 class Task(NamedTuple):
     recording_id: str
     media: Path
-    source: Source | Transcript  # a CHAT file is read again by the worker, so that thousands need not be held
-    key: str  # of the transcript's content and the media's size and date
+    source: Source | Transcript  # a file is read again by the worker, so that thousands need not be held
+    key: str  # of the transcript's content and the media's size and dates
+    edits: Edits = ()
 
-    @property
-    def transcript(self) -> Transcript:
-        return self.source if isinstance(self.source, Transcript) else read_chat(self.source)
+    def read_transcript(self) -> Transcript:
+        return self.source if isinstance(self.source, Transcript) else read_transcript(self.source)
 
 
 class Plan(NamedTuple):
     tasks: list[Task]  # longest first
     skipped: list[LeftOut]
-    children: dict[str, str]  # those that a table names
 
 
-def plan_tasks(transcripts: StrPath, media_root: StrPath, table: TableOptions | None) -> Plan:
-    root, plan = MediaRoot(media_root), Plan([], [], {})
-    for source, transcript in _transcripts(user_path(transcripts), table or TableOptions(), plan):
-        if isinstance(found := not_english(transcript) or media_of(transcript, root), LeftOut):
-            plan.skipped.append(found)
-        else:
-            stat = found.stat()
-            key = digest(transcript, found.name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-            plan.tasks.append(Task(transcript.place.recording_id, found, source, key))
+def plan_tasks(transcripts: StrPath, media_root: StrPath, selection: Selection, table: TableOptions | None) -> Plan:
+    root = MediaRoot(media_root)
+    plan = Plan([], [])
+    for source in find_transcripts_or_tables(absolute(transcripts)):
+        try:
+            found = read_transcripts(source, table)
+        except InputError as error:
+            plan.skipped.append(failure(source.recording_id, error))
+            continue
+        except PROGRAMMING_ERRORS as error:
+            plan.skipped.append(failure(source.recording_id, DefectError.of(error)))
+            continue
+        for transcript in found:
+            media = other_language(transcript, selection) or media_of(transcript, root)
+            if isinstance(media, LeftOut):
+                plan.skipped.append(media)
+            else:
+                key = digest(transcript.key, transcript.place, file_state(media))
+                plan.tasks.append(Task(transcript.recording_id, media, transcript if is_table(source) else source, key))
     plan.tasks.sort(key=lambda task: (-task.media.stat().st_size, task.recording_id))
     return plan
 
 
-def _transcripts(root: Path, options: TableOptions, plan: Plan) -> Iterator[tuple[Source | Transcript, Transcript]]:
-    for source in transcripts_or_tables(root):
-        try:
-            if source.suffix == ".cha":
-                yield source._replace(path=absolute(source.path)), read_chat(source)
-            else:
-                transcripts, children = read_transcript_table(source, options)
-                plan.children.update(children)
-                yield from ((transcript, transcript) for transcript in transcripts)
-        except InputError as error:
-            plan.skipped.append(failure(recording_id_of(source), error))
-        except PROGRAMMING_ERRORS as error:
-            plan.skipped.append(failure(recording_id_of(source), DefectError.of(error)))
-
-
-_POOL_SOURCES = 200  # fewer transcripts are read before a worker would have started
-
-
-def jobs_for_transcripts(sources: Sequence[Source], root: MediaRoot | None, jobs: int | None) -> int | None:
-    return 1 if jobs is None and len(sources) < _POOL_SOURCES and (root is None or root.is_small) else jobs
-
-
-def not_english(transcript: Transcript) -> LeftOut | None:
-    if transcript.languages[:1] == ("eng",):
+def other_language(transcript: Transcript, selection: Selection) -> LeftOut | None:
+    if selection.has_language_of(transcript):
         return None
-    return LeftOut(transcript.place.recording_id, "not English", ", ".join(transcript.languages) or "no @Languages")
+    return LeftOut(transcript.recording_id, Reason.NOT_ENGLISH, ", ".join(transcript.languages) or "no @Languages")
 
 
 def media_of(transcript: Transcript, root: MediaRoot) -> Path | LeftOut:
@@ -80,6 +73,6 @@ def media_of(transcript: Transcript, root: MediaRoot) -> Path | LeftOut:
     try:
         return root.find(transcript.place)
     except MediaError as error:
-        if error.status == "missing" and not transcript.has_media:
-            return LeftOut(transcript.place.recording_id, "no recording", "the @Media header lists none")
-        return failure(transcript.place.recording_id, error)
+        if error.status == MediaStatus.MISSING and not transcript.has_media:
+            return LeftOut(transcript.recording_id, Reason.NO_RECORDING, "the @Media header lists none")
+        return failure(transcript.recording_id, error)

@@ -22,6 +22,7 @@ from childes_aligned.metadata.children.ages import AGE_BANDS, age_band
 from childes_aligned.metadata.errors import UsageError
 from childes_aligned.metadata.records import Span
 from childes_aligned.metadata.release.reading import Release
+from childes_aligned.metadata.statuses import MediaStatus
 from childes_aligned.metadata.storage.files import write_text
 
 PAGE_ROWS = 100
@@ -31,7 +32,9 @@ _LONGEST_AUDIO_MS = 180_000
 
 class Content:
     def __init__(self, release: Release, root: MediaRoot, edits: Path) -> None:
-        self.release, self._root, self._edits_path = release, root, edits
+        self.release = release
+        self._root = root
+        self._edits_path = edits
         self._rows = {row["recording_id"]: row for row in release.recordings.to_pylist()}
         self._clips = of_configs(release.clips, release.configs[:1])
         self._edits()  # a file that is not ours is refused before anything is added to it
@@ -41,7 +44,7 @@ class Content:
         counts = {row["recording_id"]: row["count_all"] for row in totals}
         bands = {row["recording_id"]: age_band(row["age_months_min"]) for row in totals}
         lost = self.release.left_out.filter(pc.is_valid(pc.field("utterance_index")) & pc.is_null(pc.field("config")))
-        by_age, info = [], self.release.info
+        by_age = []
         for band in AGE_BANDS:
             own = pc.field("recording_id").isin(
                 pa.array([n for n in self._rows if bands.get(n, "unknown") == band], pa.string())
@@ -52,12 +55,12 @@ class Content:
                     {"band": band, "clips": len(clips), "hours": hours(clips), "kept": kept / (kept + missed)}
                 )
         return {
-            "title": f"{self.release.folder.resolve().name} {info.get('version')} ({info.get('method')})",
+            "title": f"{self.release.folder.resolve().name} {self.release.version} ({self.release.making.method})",
             "configs": [
                 {"name": name, "clips": len(c := of_configs(self.release.clips, [name])), "hours": hours(c)}
                 for name in self.release.configs
             ],
-            "steps": dropped(self.release),
+            "steps": [step._asdict() for step in dropped(self.release)],
             "ages": by_age,
             "recordings": [[name, counts.get(name, 0)] for name in self._rows],
             "edits_path": str(self._edits_path),
@@ -108,7 +111,9 @@ class Content:
 
     def _open(self, recording_id: str) -> Recording:
         row, path = self._rows[recording_id], self._root.find(self.release.places[recording_id])
-        return Media(recording_id, "found", path, duration_ms=row["duration_ms"], fingerprint=row["fingerprint"]).open()
+        return Media(
+            recording_id, MediaStatus.FOUND, path, duration_ms=row["duration_ms"], fingerprint=row["fingerprint"]
+        ).open()
 
     def _edits(self) -> dict[tuple[str, int], Edit]:
         saved = read_edits(self._edits_path) if self._edits_path.exists() else {}

@@ -230,7 +230,7 @@ async function start() {
   for (const edit of overview.edits) edits.set(keyOf(edit), edit);
   say(`${edits.size} edits in ${state.editsPath}`);
   fill("steps", ["Step", "Count", "Audio"], [
-    ...overview.steps.map((step) => [`Left out${step.where}: ${step.reason}`, `${step.count.toLocaleString()} ${step.unit}`, step.ms ? length(step.ms / 3.6e6) : ""]),
+    ...overview.steps.map((step) => [`Left out${step.where}: ${step.reason}`, `${step.number.toLocaleString()} ${step.unit}`, step.ms ? length(step.ms / 3.6e6) : ""]),
     ...overview.configs.map((config) => [`Kept in ${config.name}`, `${config.clips.toLocaleString()} clips`, length(config.hours)]),
   ]);
   fill("ages", ["Years", "Clips", "Audio", "Lines kept"], overview.ages.map((age) => [age.band, age.clips.toLocaleString(), length(age.hours), `${Math.round(100 * age.kept)}%`]));

@@ -1,6 +1,5 @@
 """From a list of clips to the batch that a model's `forward` takes, labels included."""
 
-import functools
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from childes_aligned.builder.audio.arrays import Floats, at_rate
 from childes_aligned.curation.recognisers.registry import Model, family_of
 from childes_aligned.metadata.errors import UsageError
 from childes_aligned.metadata.extras import require_extras
+from childes_aligned.metadata.languages import DEFAULT_LANGUAGE, Language
 from childes_aligned.metadata.records import SAMPLE_RATE
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ class Collator(ABC):
     """Call it with a list of rows. `processor` is the model's own."""
 
     processor: Any
+    language: Language = DEFAULT_LANGUAGE
 
     def __call__(self, rows: Sequence[Mapping[str, Any]]) -> Batch:
         import torch
@@ -50,7 +51,7 @@ class WhisperCollator(Collator):
     def _inputs(self, audio: list[Floats], texts: list[str]) -> Mapping[str, Any]:
         tokenizer = self.processor.tokenizer
         if tokenizer.convert_tokens_to_ids("<|endoftext|>") > _LAST_ENGLISH_ONLY_TOKEN:
-            tokenizer.set_prefix_tokens(language="en", task="transcribe")
+            tokenizer.set_prefix_tokens(language=self.language.short_code, task="transcribe")
         features = self.processor.feature_extractor(audio, sampling_rate=SAMPLE_RATE, return_tensors="pt")
         tokens = [tokenizer.encode(f" {text}", add_special_tokens=False)[:_MAX_WHISPER_TOKENS] for text in texts]
         targets = _teacher_forced(tokenizer.prefix_tokens, tokens, tokenizer.eos_token_id, tokenizer.eos_token_id)
@@ -65,7 +66,9 @@ class ParakeetCollator(Collator):
 class CanaryCollator(Collator):
     def _inputs(self, audio: list[Floats], texts: list[str]) -> Mapping[str, Any]:
         tokenizer = self.processor.tokenizer
-        request = dict(self.processor.apply_transcription_request(audio=audio, source_language="en"))
+        request = dict(
+            self.processor.apply_transcription_request(audio=audio, source_language=self.language.short_code)
+        )
         tokens = [tokenizer.encode(text, add_special_tokens=False) for text in texts]
         prompt = request["decoder_input_ids"][0].tolist()
         return request | _teacher_forced(prompt, tokens, tokenizer.eos_token_id, tokenizer.pad_token_id)
@@ -94,28 +97,15 @@ def collator_for(model: str) -> Collator:
     require_extras("A collator", ["curation"])
     from transformers import AutoProcessor
 
+    from childes_aligned.curation.recognisers.models.internals import keep_columns_under_trainer
+
     named = Model.named(model)
     if named.source is None or (family := family_of(named)) not in _COLLATORS:
         raise UsageError(
             f"{model} is not a Whisper, Parakeet-TDT, Canary or wav2vec2 model in the transformers format."
         )
-    _keep_columns_under_trainer()
+    keep_columns_under_trainer(Collator, _COLUMNS)
     return _COLLATORS[family](AutoProcessor.from_pretrained(named.source))
-
-
-@functools.cache
-def _keep_columns_under_trainer() -> None:
-    """`Trainer` drops each column that the model does not take before it collates. With ours, it keeps the two."""
-    from transformers import Trainer
-
-    list_columns = Trainer._set_signature_columns_if_needed
-
-    def list_columns_with_ours(trainer: Any) -> None:
-        list_columns(trainer)
-        if isinstance(trainer.data_collator, Collator):
-            trainer._signature_columns = list(dict.fromkeys([*trainer._signature_columns, *_COLUMNS]))
-
-    Trainer._set_signature_columns_if_needed = list_columns_with_ours
 
 
 def _teacher_forced(prompt: Sequence[int], texts: Sequence[Sequence[int]], end: int, pad: int) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import pyarrow as pa
@@ -14,15 +14,16 @@ from childes_aligned.builder.clips.filters import Filters
 from childes_aligned.builder.clips.random_access import Clips, MediaClips
 from childes_aligned.builder.clips.schedule import Schedule
 from childes_aligned.builder.clips.tables import hours, in_order, of_configs, table_digest
-from childes_aligned.builder.clips.unusable import with_usable_media
+from childes_aligned.builder.clips.unusable import OnFault, with_usable_media
 from childes_aligned.builder.hf.fetching import open_release
 from childes_aligned.builder.hf.info import describe
 from childes_aligned.builder.hf.loading import open_clips
 from childes_aligned.builder.hf.streaming import stream
 from childes_aligned.builder.media.checking import find_media, inspect_all
 from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.builder.parallel.workers import Workers
 from childes_aligned.curation.recognisers.registry import Model, family_of
-from childes_aligned.curation.training.scoring import TestSet, compare, listen, open_test_set
+from childes_aligned.curation.training.scoring import TestResult, TestSet, compare, listen, open_test_set
 from childes_aligned.curation.training.settings import TrainingSettings
 from childes_aligned.metadata.errors import UsageError, warn
 from childes_aligned.metadata.extras import require_extras
@@ -32,6 +33,15 @@ from childes_aligned.metadata.storage.paths import StrPath, user_path
 
 TRAINED_FAMILIES = ("whisper", "parakeet_tdt", "canary")
 UNSEEN = "unseen children"
+
+
+class RunResult(TypedDict):
+    """One trained model's entry in results.json."""
+
+    hours: float
+    tests: dict[str, TestResult]
+    mean_reduction_pct: float
+    losses: list[float]
 
 
 def finetune(
@@ -46,7 +56,7 @@ def finetune(
     skip_missing: bool = False,
     revision: str | None = None,
     token: str | None = None,
-) -> dict[str, Any]:
+) -> dict[str, RunResult]:
     """Fine-tune Whisper, Parakeet or Canary into `out/model`. The same call resumes from the last checkpoint.
 
     Returns, and saves as `out/results.json`, the WER before and after on the release's test split and on `test_sets`.
@@ -94,7 +104,7 @@ def finetune(
         if not accelerator.is_main_process:
             return {}
         before = {name: listen(base, rows) for name, rows in tests.items()}
-        results = {}
+        results: dict[str, RunResult] = {}
         for run, clips in runs.items():
             tuned = Model.named(str(folder / run / "model"))
             scores = {name: compare(before[name], listen(tuned, rows)) for name, rows in tests.items()}
@@ -141,8 +151,8 @@ def _control_clips(
     )
     if not len(clips):
         raise UsageError(f"{control} has no asr clips of the children in the training split.")
-    media = inspect_all(find_media(release, clips, MediaRoot(media_root)), None)
-    clips = with_usable_media(clips, media, skip_missing)
+    media = inspect_all(find_media(release, clips, MediaRoot(media_root)), Workers())
+    clips = with_usable_media(clips, media, OnFault.of(skip_missing))
     clips = clips.take(pa.array(np.random.default_rng(seed).permutation(len(clips))))
     running = np.cumsum(pc.subtract(clips["end_ms"], clips["start_ms"]).to_numpy()) / 3_600_000
     if running[-1] < 0.98 * hours(ours):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import tee
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import datasets
 import numpy as np
@@ -29,6 +29,15 @@ _COLUMNS = {
     "duration": ("duration",),
 }
 TestSet = Sequence[Mapping[str, Any]]
+
+
+class TestResult(TypedDict):
+    clips: int
+    wer_before_pct: float
+    wer_after_pct: float
+    reduction_pct: float
+    reduction_95_pct: list[float]  # the two ends of the interval
+    resampled: str  # such as "5 children"
 
 
 class Heard(NamedTuple):
@@ -93,19 +102,14 @@ def listen(model: Model, rows: TestSet) -> list[Heard]:
     ]
 
 
-def compare(before: Sequence[Heard], after: Sequence[Heard], seed: int = 0) -> dict[str, Any]:
+def compare(before: Sequence[Heard], after: Sequence[Heard], seed: int = 0) -> TestResult:
     """With a 95% bootstrap interval that resamples children, or clips where there are too few children for that."""
     speakers = [row.speaker or "" for row in before]
     by_child = len(set(speakers)) >= _LEAST_SPEAKERS
     groups = np.unique(speakers, return_inverse=True)[1] if by_child else np.arange(len(before))
-    words, old, new = (
-        np.bincount(groups, counts)
-        for counts in (
-            [r.errors.words for r in before],
-            [r.errors.total for r in before],
-            [r.errors.total for r in after],
-        )
-    )
+    words = np.bincount(groups, [row.errors.words for row in before])
+    old = np.bincount(groups, [row.errors.total for row in before])
+    new = np.bincount(groups, [row.errors.total for row in after])
     random = np.random.default_rng(seed)
     draws = (random.integers(len(words), size=len(words)) for _ in range(_RESAMPLES))
     reductions = [1 - new[draw].sum() / old[draw].sum() if old[draw].sum() else 0 for draw in draws]

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from childes_aligned.metadata.children.corpora import is_safe_id
 from childes_aligned.metadata.errors import ReleaseError
 from childes_aligned.metadata.records import MAX_RECORDING_MS, SPLITS, Place
+from childes_aligned.metadata.release.info import ReleaseInfo
 from childes_aligned.metadata.release.schema import CONFIG_NAME, FORMAT, FORMAT_VERSION, SCHEMAS
 from childes_aligned.metadata.storage.files import WORK
 from childes_aligned.metadata.storage.paths import StrPath, user_path
@@ -47,6 +48,14 @@ class Release:
     @property
     def version(self) -> str:
         return str(self.info.get("version"))
+
+    @cached_property
+    def making(self) -> ReleaseInfo:
+        """How the release was made. This is `info` as a record."""
+        try:
+            return ReleaseInfo.from_json(self.info)
+        except (AttributeError, TypeError, ValueError) as error:
+            raise ReleaseError(f"{self.folder / INFO}: its models or parameters are malformed.") from error
 
     def path_of(self, name: str) -> Path:
         """A write that was killed while it moved its files into place is read as if it had finished."""

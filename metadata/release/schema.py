@@ -14,7 +14,9 @@ def _schema(required: dict[str, pa.DataType], optional: dict[str, pa.DataType]) 
     return pa.schema([*(pa.field(name, kind, nullable=False) for name, kind in required.items()), *optional.items()])
 
 
-_TEXT, _MS, _INDEX = pa.string(), pa.int64(), pa.int32()
+_TEXT = pa.string()
+_MS = pa.int64()
+_INDEX = pa.int32()
 _SPAN = {"start_ms": _MS, "end_ms": _MS}
 
 # Further columns of the clips that `keywords` and `locate` make.

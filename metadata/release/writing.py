@@ -4,15 +4,18 @@ import json
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from childes_aligned.metadata.errors import ReleaseError, UsageError
+from childes_aligned.metadata.release.info import ReleaseInfo
 from childes_aligned.metadata.release.reading import COMMITTED, FILES, INFO, Release
 from childes_aligned.metadata.release.schema import FORMAT, FORMAT_VERSION, SCHEMAS
 from childes_aligned.metadata.storage.files import WORK
+from childes_aligned.metadata.version import __version__
+
+_ROW_GROUP_ROWS = 100_000
 
 
 def check_writable(folder: Path) -> None:
@@ -26,7 +29,7 @@ def check_writable(folder: Path) -> None:
             ) from None
 
 
-def write_release(folder: Path, info: Mapping[str, Any], tables: Mapping[str, Iterable[pa.Table]]) -> Release:
+def write_release(folder: Path, version: str, info: ReleaseInfo, tables: Mapping[str, Iterable[pa.Table]]) -> Release:
     """Replace the release in a locked folder in one step. Each table is given in pieces."""
     check_writable(folder)
     staged = folder / WORK / "staged"
@@ -36,8 +39,8 @@ def write_release(folder: Path, info: Mapping[str, Any], tables: Mapping[str, It
     staged.mkdir(parents=True)
     for name in SCHEMAS:
         _write_table(staged / f"{name}.parquet", tables[name], SCHEMAS[name])
-    header = {"format": FORMAT, "format_version": FORMAT_VERSION, **info}
-    (staged / INFO).write_text(json.dumps(header, indent=2) + "\n", encoding="utf-8")
+    header = {"format": FORMAT, "format_version": FORMAT_VERSION, "version": version, "made_with": __version__}
+    (staged / INFO).write_text(json.dumps(header | info.to_json(), indent=2) + "\n", encoding="utf-8")
     _ = Release(staged).clips  # never replace a good release with one that does not open
     staged.rename(committed)
     _move_into_place(committed, folder)
@@ -51,10 +54,11 @@ def _write_table(path: Path, pieces: Iterable[pa.Table], schema: pa.Schema) -> N
     for piece in pieces:
         pending.append(piece)
         rows += len(piece)
-        if rows >= 100_000:
+        if rows >= _ROW_GROUP_ROWS:
             writer = writer or pq.ParquetWriter(path, piece.schema, compression="zstd")
             writer.write_table(pa.concat_tables(pending).combine_chunks())
-            pending, rows = [], 0
+            pending = []
+            rows = 0
     with writer or pq.ParquetWriter(path, pending[0].schema if pending else schema, compression="zstd") as writer:
         if pending:
             writer.write_table(pa.concat_tables(pending).combine_chunks())

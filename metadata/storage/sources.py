@@ -33,6 +33,11 @@ class Source(NamedTuple):
         return f"{self.path}:{self.member}" if self.member else str(self.path)
 
     @property
+    def recording_id(self) -> str:
+        """The id of the recording, if this file is its transcript."""
+        return str(PurePosixPath(self.name).with_suffix(""))
+
+    @property
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 

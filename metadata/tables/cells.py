@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from childes_aligned.metadata.children.ages import age_in_months
 from childes_aligned.metadata.children.corpora import place_of
 from childes_aligned.metadata.errors import UsageError
-from childes_aligned.metadata.records import Place, Speaker
+from childes_aligned.metadata.records import TARGET_CHILD, Place, Speaker
 from childes_aligned.metadata.tables.time_units import TIME_COLUMNS
 
 COLUMNS = {
@@ -52,11 +52,13 @@ class Cells:
         return self._places[name]
 
     def speaker(self, row: Mapping[str, str]) -> Speaker:
-        key = tuple(row.get(name, "").strip() for name in ("child_age", "age_months", "child_sex", "child_group"))
+        key = tuple(
+            row.get(name, "").strip() for name in ("child_age", "age_months", "child_sex", "child_group", "child_id")
+        )
         if key not in self._speakers:
-            age, months, sex, group = key
+            age, months, sex, group, child_id = key
             if age_in_months(age) is None and (whole := re.fullmatch(r"(\d{1,3})([.,]\d*)?", months)):
                 age = "{};{:02}".format(*divmod(int(whole[1]), 12))
             sex = _SEXES.get(sex.lower(), sex.lower())
-            self._speakers[key] = Speaker("Target_Child", age or None, sex or None, group or None)
+            self._speakers[key] = Speaker(TARGET_CHILD, age or None, sex or None, group or None, child_id or None)
         return self._speakers[key]

@@ -1,15 +1,15 @@
 """Tables of finished timestamps, in which each row is a clip."""
 
 import re
-from pathlib import Path
 from typing import NamedTuple
 
-from childes_aligned.metadata.errors import InputError, UsageError
+from childes_aligned.metadata.errors import InputError
+from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import MAX_RECORDING_MS, LeftOut, Place, Span, Speaker
 from childes_aligned.metadata.release.schema import CONFIG_NAME
-from childes_aligned.metadata.storage.sources import Source, find_sources
+from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.tables.cells import COLUMNS, Cells, TableOptions
-from childes_aligned.metadata.tables.columns import TABLE_SUFFIXES, read_rows
+from childes_aligned.metadata.tables.columns import read_rows
 from childes_aligned.metadata.tables.time_units import read_spans
 
 
@@ -20,15 +20,6 @@ class TimedRow(NamedTuple):
     text: str
     speaker: str
     child: Speaker
-    child_id: str | None
-
-
-def transcripts_or_tables(root: Path) -> list[Source]:
-    """The CHAT files below a root or, if it has none, its tables."""
-    sources = find_sources(root, (".cha", *TABLE_SUFFIXES))
-    if not sources:
-        raise UsageError(f"{root} holds no transcript (.cha) and no table ({', '.join(TABLE_SUFFIXES)}).")
-    return [source for source in sources if source.suffix == ".cha"] or sources
 
 
 def read_timestamps(source: Source, options: TableOptions) -> tuple[list[TimedRow], list[LeftOut]]:
@@ -53,10 +44,9 @@ def read_timestamps(source: Source, options: TableOptions) -> tuple[list[TimedRo
             if not row["text"].strip():
                 raise InputError("it has no text")
             speaker = row.get("speaker", "").strip().upper() or "CHI"
-            child_id = row.get("child_id", "").strip() or None
-            rows.append(TimedRow(cells.place(row), config, span, row["text"], speaker, cells.speaker(row), child_id))
+            rows.append(TimedRow(cells.place(row), config, span, row["text"], speaker, cells.speaker(row)))
         except InputError as error:
-            left_out.append(LeftOut(row["recording_id"], "bad row", f"{source}, line {line}: {error}", fault=True))
+            left_out.append(LeftOut(row["recording_id"], Reason.BAD_ROW, f"{source}, line {line}: {error}", fault=True))
     return rows, left_out
 
 

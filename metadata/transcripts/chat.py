@@ -5,14 +5,15 @@ its raw codes, and because corrected bullets are later spliced in at the same pl
 """
 
 import re
-from pathlib import PurePosixPath
 
 import pylangacq
 
 from childes_aligned.metadata.children.corpora import place_of
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.records import Span, Speaker, Transcript, Utterance
+from childes_aligned.metadata.storage.digests import digest
 from childes_aligned.metadata.storage.sources import Source
+from childes_aligned.metadata.transcripts.chat_lines import speech_of
 
 MAX_TRANSCRIPT_BYTES = 32 << 20
 MAX_LINE_LENGTH = 20_000
@@ -22,10 +23,6 @@ BULLET = re.compile(r'\x15(?:%(?:snd|mov):"[^"\x15]*"_)?(-?\d{1,12})_(-?\d{1,12}
 _HEADER = re.compile(r"\n@(languages|participants|id|media):[ \t]*(.*(?:\n[ \t].*)*)", re.IGNORECASE)
 _BROKEN_TIER = re.compile(r"\n(?:\*(?![^:\s]{1,32}:)|[ \t]+\*\w{2,7}:\t)")
 _OTHER_BULLET = re.compile(r"\x15[^\x15]*\x15?")
-
-
-def recording_id_of(source: Source) -> str:
-    return str(PurePosixPath(source.name).with_suffix(""))
 
 
 def read_chat(source: Source) -> Transcript:
@@ -48,11 +45,12 @@ def read_chat(source: Source) -> Transcript:
     declared = next((p.corpus for p in people.values() if p.corpus), None)
     languages = header.languages or [p.language for p in people.values() if p.language]
     return Transcript(
-        place=place_of(recording_id_of(source), source.folders, declared),
+        place=place_of(source.recording_id, source.folders, declared),
         languages=tuple(language.lower() for language in languages),
         speakers=speakers,
         utterances=tuple(_utterance(source, code, tier) for code, tier in MAIN_TIER.findall(text)),
         has_media=header.media is not None and "missing" not in (header.media.get("status") or ""),
+        key=digest(text.encode()),
     )
 
 
@@ -67,4 +65,5 @@ def _utterance(source: Source, code: str, tier: str) -> Utterance:
             tier = " ".join(parts[::3])
         if "\x15" in tier:
             tier = _OTHER_BULLET.sub(" ", tier)
-    return Utterance(code.upper(), " ".join(tier.split()), bullet)
+    text = " ".join(tier.split())
+    return Utterance(code.upper(), text, speech_of(text), bullet)

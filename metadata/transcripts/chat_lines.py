@@ -3,8 +3,11 @@
 import functools
 import re
 import unicodedata
+from itertools import chain
 
-UNINTELLIGIBLE = frozenset({"xxx", "yyy", "www", "xx", "yy"})
+from childes_aligned.metadata.records import UNINTELLIGIBLE, Speech
+
+_UNTRANSCRIBED = frozenset({"xxx", "yyy", "www", "xx", "yy"})
 MAX_REPEATS = 100
 
 _PLAIN = re.compile(r"[a-z' ]*")
@@ -12,33 +15,37 @@ _REPEAT = re.compile(r"(<[^<>]*>|(?<![^\s<])[^\s<>\[\]]+)\s*\[x (\d{1,4})\]")
 _CODE = re.compile(r"\[[^\[\]]*\]")
 _OVERLAP_MARK = re.compile(r"[⌈⌉⌊⌋][2-9]?")
 _UNSPOKEN = re.compile(r"\([^()]*\)")
-_OVERLAP = re.compile(r"\[[<>]\d?\]|(?:^|\s)\+<|[⌈⌊]|&\*")
+_OVERLAPS_PREVIOUS = re.compile(r"\[<\d?\]|(?:^|\s)\+<|⌊")
+_OVERLAPS_NEXT = re.compile(r"\[>\d?\]|⌈")
+_ANY_MARK = re.compile(r"[\[<&⌈⌊]")
 _VOCAL = re.compile(r"&=(?!0)|\[=!")
 _PRECODE = re.compile(r"\[- ([a-z]{2,3})\]")
 _NOT_SPEECH = ("&=", "&*", "&{", "&}", "+", "0", "∙", "#")
 
 
-def spoken_words(line: str) -> list[str]:
-    """The words of a line in lower case. Each stretch of speech that has no transcription is `xxx`."""
+@functools.lru_cache(maxsize=1 << 16)
+def speech_of(line: str) -> Speech:
+    """Read a line of CHAT. Short lines repeat often, so the results are cached."""
+    words = _spoken_words(line)
+    if not _ANY_MARK.search(line):
+        return Speech(words, bool(words))
+    precode = _PRECODE.search(line)
+    return Speech(
+        words=words,
+        is_vocal=bool(words or _VOCAL.search(line)),
+        language=precode[1] if precode else None,
+        overlaps_previous=bool(_OVERLAPS_PREVIOUS.search(line)),
+        overlaps_next=bool(_OVERLAPS_NEXT.search(line)),
+        has_interjection="&*" in line,
+    )
+
+
+def _spoken_words(line: str) -> tuple[str, ...]:
     if "[" in line:
         if "[x " in line:
             line = _REPEAT.sub(lambda match: f" {match[1]} " * min(int(match[2]), MAX_REPEATS), line)
         line = _CODE.sub(" ", line)
-    return [word for token in line.split() for word in _token_words(token)]
-
-
-def is_vocal(line: str) -> bool:
-    """Whether the speaker makes any sound: words, babble, a laugh or a cry, as against a silent action."""
-    return bool(spoken_words(line) or _VOCAL.search(line))
-
-
-def marks_overlap(line: str) -> bool:
-    return _OVERLAP.search(line) is not None
-
-
-def language_of(line: str) -> str | None:
-    """The language of a line that is marked as not in the transcript's main one."""
-    return match[1] if (match := _PRECODE.search(line)) else None
+    return tuple(chain.from_iterable(map(_token_words, line.split())))
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -55,7 +62,7 @@ def _token_words(token: str) -> tuple[str, ...]:
         if unsure and word.isdigit():
             return ()
     words = list(word) if form.rstrip(">") == "k" else word.split()
-    return tuple("xxx" if word in UNINTELLIGIBLE else word for word in words if word.strip("' "))
+    return tuple(UNINTELLIGIBLE if word in _UNTRANSCRIBED else word for word in words if word.strip("' "))
 
 
 def _letter(character: str) -> str:

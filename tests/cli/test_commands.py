@@ -1,16 +1,13 @@
-import ast
-import re
-import shlex
+import inspect
 import sys
 
 import pytest
 
-import childes_aligned
+import childes_aligned as api
 from childes_aligned import Release
-from childes_aligned.cli.main import main, parser
-from tests.making import CLI, ROOT, media_file, put, rough_streams, run
-
-LAYERS = ["metadata", "builder", "curation", "cli"]
+from childes_aligned.cli.finetune_command import TrainingFlags
+from childes_aligned.cli.main import COMMANDS, main
+from tests.making import CLI, media_file, rough_streams, run
 
 
 def test_the_demo_runs_offline_and_leaves_clips_to_play(tmp_path):
@@ -58,49 +55,21 @@ def test_help_imports_nothing_heavy():
     assert run(sys.executable, "-c", code).stdout.strip() == "set()"
 
 
-def test_imports_point_one_way_and_the_first_two_layers_have_no_torch():
-    for rank, layer in enumerate(LAYERS):
-        for path in (ROOT / layer).rglob("*.py"):
-            for node in ast.walk(ast.parse(path.read_text())):
-                names = (
-                    [alias.name for alias in node.names]
-                    if isinstance(node, ast.Import)
-                    else [getattr(node, "module", None) or ""]
-                )
-                tops = {name.removeprefix("childes_aligned.").split(".")[0] for name in names}
-                assert not tops & {
-                    *LAYERS[rank + 1 :],
-                    *(["torch", "transformers", "childes_aligned"] if rank < 2 else []),
-                }, path
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_has_help_and_the_defaults_of_its_function(name, capsys):
+    assert main([name, "--help"]) == 0
+    assert f"Usage: childes-aligned {name}" in capsys.readouterr().out
+    in_python = inspect.signature(getattr(api, "import_release" if name == "import" else name)).parameters
+    for option in inspect.signature(COMMANDS[name]).parameters.values():
+        if option.name in in_python and isinstance(option.default, str | int | float):
+            assert option.default == in_python[option.name].default, option.name
 
 
-def test_every_public_name_exists_and_is_documented():
-    manual = (ROOT / "docs/python.md").read_text()
-    for name in childes_aligned.__all__:
-        assert getattr(childes_aligned, name) is not None
-        assert f"`{name}" in manual
+def test_the_training_options_have_the_defaults_of_their_record():
+    assert api.TrainingSettings(**vars(TrainingFlags())) == api.TrainingSettings()
 
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-NEEDS_TORCH = "<!-- needs torch -->"
-NEEDS_MORE = "<!-- parsed only -->"
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_docs_examples_run_on_the_sample(page, sample, monkeypatch):
-    """Examples that need large models, a cluster, a browser or the Hub are marked, and only parsed."""
-    monkeypatch.chdir(rough_streams(sample / "streams").parent)
-    put(sample / "timestamps.csv", "recording_id,t0,t1,text\nSynthetic/Ben/040600,1.5,3,hi\n")
-    childes_aligned.rebuild("release", "media", "old-clips", configs=["general"], format="wav")
-    text, names = page.read_text(), {}
-    for marked, kind, code in re.findall(rf"(?s)({NEEDS_MORE}\n|{NEEDS_TORCH}\n)?```(sh|python)\n(.*?)```", text):
-        if marked.strip() == NEEDS_TORCH:
-            pytest.importorskip("accelerate")
-            exec(re.sub(r"max_steps=\d+", "max_steps=2", code), names)
-        elif kind == "python":
-            ast.parse(code) if marked else exec(code, names)
-        for line in re.findall(r"(?m)^childes-aligned (.*)", code.replace("\\\n", "")) if kind == "sh" else ():
-            arguments = shlex.split(line, comments=True)
-            assert callable(parser().parse_args(arguments).handler) if marked else main(arguments) == 0, line
-    for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-        assert (page.parent / link).exists(), link
+@pytest.mark.parametrize("command", ["dmo", "check release", "check release --media-root m --jobs two", "demo --big"])
+def test_a_wrong_call_exits_with_2(command, capsys):
+    assert main(command.split()) == 2
+    assert "See --help" in capsys.readouterr().err

@@ -41,29 +41,27 @@ def jump_cost(skipped: Ints, settings: BeaconSettings) -> Reals:
     return np.asarray(np.minimum(settings.max_jump_cost, settings.jump_cost_per_word * paid.astype(float)), float)
 
 
-def align(lines: Sequence[Sequence[str]], stream: Sequence[Word], settings: BeaconSettings) -> list[Placement | None]:
+def place_lines(
+    lines: Sequence[Sequence[str]], stream: Sequence[Word], settings: BeaconSettings
+) -> list[Placement | None]:
     """One placement or none for each line, in order and without overlap."""
-    heard, said = [word.text for word in stream], [word for line in lines for word in line]
+    heard = [word.text for word in stream]
+    said = [word for line in lines for word in line]
     if not heard or not said:
         return [None] * len(lines)
     codes: dict[str, int] = {}
-    heard_codes, said_codes = (np.array([codes.setdefault(w, len(codes)) for w in ws]) for ws in (heard, said))
-    edges = np.array([0, *accumulate(map(len, lines))])
+    heard_codes = np.array([codes.setdefault(word, len(codes)) for word in heard])
+    said_codes = np.array([codes.setdefault(word, len(codes)) for word in said])
+    edges = np.array([0, *accumulate(map(len, lines))])  # line n is the words from edges[n] to edges[n + 1]
     windows = _windows(edges, said_codes, heard_codes, find_anchors(said, heard), settings)
-    owner, first, last, errors = _candidates(
-        said_codes, edges, heard_codes, windows, settings.max_wer, settings.candidates
-    ).T
-    text, offsets = " ".join(heard), np.array([0, *accumulate(len(word) + 1 for word in heard)])
-    texts = [" ".join(line) for line in lines]
-    spans = [text[a : b - 1] for a, b in zip(offsets[first].tolist(), offsets[last].tolist(), strict=True)]
-    similarity = process.cpdist([texts[i] for i in owner.tolist()], spans, scorer=Indel.normalized_similarity).astype(
-        float
-    )
+    candidates = _candidates(said_codes, edges, heard_codes, windows, settings.max_wer, settings.candidates)
+    owner, first, last, errors = (np.ascontiguousarray(column) for column in candidates.T)
     wer = errors / np.diff(edges)[owner]
+    similarity = _similarities(lines, heard, owner, first, last)
     chosen = best_path(
         np.searchsorted(owner, np.arange(len(lines) + 1)),
-        np.ascontiguousarray(first),
-        np.ascontiguousarray(last),
+        first,
+        last,
         match_cost(wer, similarity, settings),
         miss_cost(np.diff(edges), settings),
         jump_cost(np.arange(len(heard) + 1), settings),
@@ -73,6 +71,16 @@ def align(lines: Sequence[Sequence[str]], stream: Sequence[Word], settings: Beac
         None if c < 0 else Placement(Span(stream[first[c]].start_ms, stream[last[c] - 1].end_ms), wer[c], similarity[c])
         for c in chosen.tolist()
     ]
+
+
+def _similarities(lines: Sequence[Sequence[str]], heard: Sequence[str], owner: Ints, first: Ints, last: Ints) -> Reals:
+    """For each candidate, how alike its characters are to those of its line."""
+    text = " ".join(heard)
+    offsets = np.array([0, *accumulate(len(word) + 1 for word in heard)])
+    candidates = [text[a : b - 1] for a, b in zip(offsets[first].tolist(), offsets[last].tolist(), strict=True)]
+    line_texts = [" ".join(line) for line in lines]
+    owners = [line_texts[number] for number in owner.tolist()]
+    return process.cpdist(owners, candidates, scorer=Indel.normalized_similarity).astype(float)
 
 
 def _chunks(edges: Sequence[int], most_words: int) -> Iterator[tuple[int, int]]:
@@ -123,12 +131,7 @@ def _candidates(said: Ints, edges: Ints, heard: Ints, windows: Ints, max_wer: fl
         for allowed in range(int(max_wer * len(words) + 1e-9) + 1 if len(words) else 0):
             for end in range(len(errors)):
                 if errors[end] == allowed and starts[end] < end and count < full:
-                    rows[count, 0], rows[count, 1], rows[count, 2], rows[count, 3] = (
-                        line,
-                        low + starts[end],
-                        low + end,
-                        allowed,
-                    )
+                    rows[count] = (line, low + starts[end], low + end, allowed)
                     count += 1
     return rows[:count]
 

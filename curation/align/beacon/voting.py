@@ -3,21 +3,26 @@
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
-from childes_aligned.curation.align.beacon.alignment import Placement, align
+from childes_aligned.curation.align.beacon.alignment import Placement, place_lines
 from childes_aligned.curation.align.beacon.settings import BeaconSettings
-from childes_aligned.curation.recognisers.spelling import line_words
+from childes_aligned.curation.align.protocol import AlignerInput, Decision
+from childes_aligned.curation.align.settings import Settings
+from childes_aligned.curation.recognisers.spelling import Spelling
+from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import Span, Timing, Transcript, Word
+from childes_aligned.metadata.statuses import LineStatus
 
 
-def beacon(transcript: Transcript, streams: Mapping[str, Sequence[Word]], settings: BeaconSettings) -> list[Timing]:
-    return vote_all(transcript, placements_by_model(transcript, streams, settings), settings)
+def align(inputs: AlignerInput, settings: Settings) -> Decision:
+    placements = placements_by_model(inputs.transcript, inputs.spelling, inputs.streams, settings.beacon)
+    return Decision(vote_all(inputs.transcript, placements, settings.beacon))
 
 
 def placements_by_model(
-    transcript: Transcript, streams: Mapping[str, Sequence[Word]], settings: BeaconSettings
+    transcript: Transcript, spelling: Spelling, streams: Mapping[str, Sequence[Word]], settings: BeaconSettings
 ) -> dict[str, list[Placement | None]]:
-    lines = [[word for word in line_words(line.text) if word != "xxx"] for line in transcript.utterances]
-    return {model: align(lines, stream, settings) for model, stream in streams.items()}
+    lines = [spelling.known_words(line.speech) for line in transcript.utterances]
+    return {model: place_lines(lines, stream, settings) for model, stream in streams.items()}
 
 
 def vote_all(
@@ -41,16 +46,17 @@ def agree(a: Span, b: Span, settings: BeaconSettings) -> bool:
 def vote(placements: Mapping[str, Placement], bullet: Span | None, settings: BeaconSettings) -> Timing:
     votes = tuple((model, placement.span) for model, placement in placements.items())
     if not votes:
-        return Timing(None, "unresolved", "no recogniser heard it")
+        return Timing.unresolved(Reason.NOT_HEARD)
     if bullet and not 0 <= bullet.start_ms < bullet.end_ms:
         bullet = None
     if settings.trust_bullets and bullet and any(agree(bullet, span, settings) for _, span in votes):
-        return Timing(bullet, "verified", votes=votes)
+        return Timing(bullet, LineStatus.VERIFIED, votes=votes)
     block = _largest_block(list(placements.values()), settings)
     if len(block) <= settings.majority_share * len(votes) or len(block) < settings.min_votes:
-        return Timing(None, "unresolved", "no majority", votes=votes)
+        return Timing.unresolved(Reason.NO_MAJORITY, votes=votes)
     span = Span(min(p.span.start_ms for p in block), max(p.span.end_ms for p in block))
-    return Timing(span, "verified" if bullet and agree(bullet, span, settings) else "recovered", votes=votes)
+    status = LineStatus.VERIFIED if bullet and agree(bullet, span, settings) else LineStatus.RECOVERED
+    return Timing(span, status, votes=votes)
 
 
 def _largest_block(placements: Sequence[Placement], settings: BeaconSettings) -> Sequence[Placement]:

@@ -11,7 +11,7 @@ from scipy import fft, ndimage, special
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.align.joint.settings import JointSettings
-from childes_aligned.curation.recognisers.emissions import FRAME_MS, FRAME_SAMPLES
+from childes_aligned.curation.recognisers.windows import FRAME_MS, FRAME_SAMPLES
 from childes_aligned.metadata.records import SAMPLE_RATE, Span
 
 BANDS = 40

@@ -7,7 +7,7 @@ import numpy as np
 
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.align.joint.script import Line
-from childes_aligned.curation.recognisers.emissions import FRAME_MS
+from childes_aligned.curation.recognisers.windows import FRAME_MS
 
 _NEIGHBOURS = 15
 _LEAST_SURE_LINES = 5

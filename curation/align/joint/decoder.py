@@ -1,6 +1,6 @@
 """The passes of the joint decoder: search, learn the voices and the bullets from what is sure, search again."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from childes_aligned.builder.audio.arrays import Floats
-from childes_aligned.curation.align.joint.acoustics import Acoustics
+from childes_aligned.curation.align.joint.acoustics import measure
 from childes_aligned.curation.align.joint.bullets import BulletModel
 from childes_aligned.curation.align.joint.confidence import confidence, cues, fitting
 from childes_aligned.curation.align.joint.evidence import Evidence
@@ -16,20 +16,20 @@ from childes_aligned.curation.align.joint.script import WILDCARD, Line, lines_of
 from childes_aligned.curation.align.joint.search import Found, search
 from childes_aligned.curation.align.joint.settings import JointSettings
 from childes_aligned.curation.align.joint.voices import ECHO, NOISE, STRANGER, Echo, Stretch, Voices
-from childes_aligned.curation.align.protocol import Decision
+from childes_aligned.curation.align.protocol import AlignerInput, Decision, SecondOpinion
+from childes_aligned.curation.align.settings import Settings
 from childes_aligned.curation.evaluation.boundaries import EXACT_MS
-from childes_aligned.curation.recognisers.emissions import FRAME_MS, Letters
-from childes_aligned.metadata.records import LeftOut, Span, Timing, Transcript, Word
+from childes_aligned.curation.recognisers.windows import FRAME_MS
+from childes_aligned.metadata.reasons import Reason
+from childes_aligned.metadata.records import LeftOut, Span, Timing, Word
+from childes_aligned.metadata.statuses import LineStatus
 
 VERIFIED_MS = 500
-NO_FIT = "transcript does not fit the audio"
 _SECTION_LINES, _CONTEXT_LINES = 200, 20
 _SURE = 0.5
 _LEAST_ECHOES, _ECHO_GAP_FRAMES, _ECHO_REACH, _CLEAR_ODDS = 3, 500, 4, 0.6
 _STRAY_FRAMES = 6
 _DOUBT_MARGIN_MS, _LONGEST_DOUBT_MS = 700, 12_000
-
-SecondOpinion = Callable[[Sequence[Span]], Sequence[Word]]
 
 
 class Placed(NamedTuple):
@@ -44,35 +44,25 @@ class Placed(NamedTuple):
         return Span(self.found.start * FRAME_MS, self.found.end * FRAME_MS)
 
 
-def decode(
-    transcript: Transcript,
-    sound: Acoustics,
-    streams: Sequence[Sequence[Word]],
-    letters: Letters | None,
-    settings: JointSettings,
-    second_opinion: SecondOpinion | None = None,
-) -> Decision:
-    lines = lines_of(transcript)
-    if not lines or not any(streams):
-        remarks = [LeftOut(transcript.place.recording_id, NO_FIT, "no recogniser heard any word", True)] * bool(lines)
-        return Decision(
-            [Timing(None, "unresolved", NO_FIT if lines else "no words")] * len(transcript.utterances), (), remarks
-        )
-    return Decoder(transcript, lines, sound, streams, letters, settings).run(second_opinion)
+def align(inputs: AlignerInput, settings: Settings) -> Decision:
+    transcript = inputs.transcript
+    lines = lines_of(transcript, inputs.spelling)
+    if not lines:
+        return Decision([Timing.unresolved(Reason.NO_WORDS)] * len(transcript.utterances))
+    if not any(inputs.streams.values()):
+        remark = LeftOut(transcript.recording_id, Reason.NO_FIT, "no recogniser heard any word", fault=True)
+        return Decision([Timing.unresolved(Reason.NO_FIT)] * len(transcript.utterances), remarks=[remark])
+    return Decoder(inputs, lines, settings.joint).run(inputs.second_opinion)
 
 
 class Decoder:
-    def __init__(
-        self,
-        transcript: Transcript,
-        lines: Sequence[Line],
-        sound: Acoustics,
-        streams: Sequence[Sequence[Word]],
-        letters: Letters | None,
-        settings: JointSettings,
-    ) -> None:
-        self.transcript, self.lines, self.settings = transcript, lines, settings
-        self.evidence = Evidence(sound, streams, letters, settings)
+    def __init__(self, inputs: AlignerInput, lines: Sequence[Line], settings: JointSettings) -> None:
+        self.transcript = transcript = inputs.transcript
+        self.selected = inputs.selected
+        self.lines = lines
+        self.settings = settings
+        streams = list(inputs.streams.values())
+        self.evidence = Evidence(measure(inputs.recording), streams, inputs.emissions(), settings)
         self._windows = search_windows(lines, streams, self.evidence.frames)
         self._voices = Voices(self.evidence)
         self._odds = self._voices.expected(transcript.speakers)
@@ -110,7 +100,7 @@ class Decoder:
             echoes = list(self._echoes())
             # Where lines are echoed, one that was heard only once may well have been heard in the wrong voice.
             echoed = {line.number + step for line, _, _ in echoes for step in range(-_ECHO_REACH, _ECHO_REACH + 1)}
-            children = {line.number for line in self.lines if line.speaker in self.transcript.targets}
+            children = {line.number for line in self.lines if line.speaker in self.selected}
             own = {number: at for number, at in own.items() if number not in echoed or number not in children}
             own |= {line.number: child for line, child, _ in echoes}
             self._strangers = [other for _, _, other in echoes]
@@ -141,7 +131,7 @@ class Decoder:
     def _echoes(self) -> Iterator[tuple[Line, Stretch, Stretch]]:
         """A child's lines that someone outside the transcript also says: the child's saying, and the other."""
         taken = self._mask([(p.found.start, p.found.end) for p in self.placed])
-        for code in self.transcript.targets:
+        for code in self.selected:
             own = [p for p in self.placed if p.line.speaker == code and len(p.line.words) > 1]
             twice = [_said_twice(p, taken) for p in own]
             # A task in which the child repeats gives runs of these. Scattered ones are chance.
@@ -160,7 +150,7 @@ class Decoder:
     def _doubts(self) -> list[Span]:
         """Around the least sure of the children's lines, up to a share of the recording."""
         length_ms = self.evidence.frames * FRAME_MS
-        doubtful = [p for p in self.placed if p.line.speaker in self.transcript.targets]
+        doubtful = [p for p in self.placed if p.line.speaker in self.selected]
         spans, left = [], self.settings.most_doubt_share * length_ms
         for p in sorted((p for p in doubtful if p.confidence < self.settings.doubt_below), key=lambda p: p.confidence):
             span = Span(max(0, p.span.start_ms - _DOUBT_MARGIN_MS), min(length_ms, p.span.end_ms + _DOUBT_MARGIN_MS))
@@ -177,39 +167,37 @@ class Decoder:
     def _decision(self) -> Decision:
         placed = {p.line.number: p for p in self.placed}
         fits = fitting([_heard_of(line, placed.get(line.number)) for line in self.lines], self.settings.min_fit)
-        timings = [Timing(None, "unresolved", "no words")] * len(self.transcript.utterances)
+        timings = [Timing.unresolved(Reason.NO_WORDS)] * len(self.transcript.utterances)
         for line, fit in zip(self.lines, fits, strict=True):
-            timings[line.number] = self._timing(placed.get(line.number)) if fit else Timing(None, "unresolved", NO_FIT)
+            timings[line.number] = self._timing(placed.get(line.number)) if fit else Timing.unresolved(Reason.NO_FIT)
         abstained = [
-            p.span
-            for p in self.placed
-            if timings[p.line.number].span is None and p.line.speaker not in self.transcript.targets
+            p.span for p in self.placed if timings[p.line.number].span is None and p.line.speaker not in self.selected
         ]
         misfits = [line.number for line, fit in zip(self.lines, fits, strict=True) if not fit]
         remarks = []
         if misfits:
             detail = f"{len(misfits)} of {len(fits)} lines, between lines {misfits[0]} and {misfits[-1]}, are not heard"
             fault = len(misfits) > len(fits) // 5
-            remarks.append(LeftOut(self.transcript.place.recording_id, NO_FIT, detail, fault))
+            remarks.append(LeftOut(self.transcript.place.recording_id, Reason.NO_FIT, detail, fault))
         return Decision(timings, [*abstained, *self._other_voices()], remarks)
 
     def _timing(self, placed: Placed | None) -> Timing:
         if placed is None:
-            return Timing(None, "unresolved", "not found")
-        if placed.line.number in self._either_voice and placed.line.speaker in self.transcript.targets:
-            return Timing(None, "unresolved", "two voices say it, and either could be the child")
+            return Timing.unresolved(Reason.NOT_FOUND)
+        if placed.line.number in self._either_voice and placed.line.speaker in self.selected:
+            return Timing.unresolved(Reason.TWO_VOICES)
         sureness = round(placed.confidence, 3)
         if placed.confidence < self.settings.min_confidence:
-            return Timing(None, "unresolved", "low confidence", sureness)
+            return Timing.unresolved(Reason.LOW_CONFIDENCE, confidence=sureness)
         line, span = placed.line, placed.span
         near = line.bullet and all(abs(a - b) <= VERIFIED_MS for a, b in zip(line.bullet, span, strict=True))
         frames = placed.found.word_frames.tolist()
         words = tuple(Word(word, a * FRAME_MS, b * FRAME_MS) for word, (a, b) in zip(line.words, frames, strict=True))
-        return Timing(span, "verified" if near else "recovered", "", sureness, words=words)
+        return Timing(span, LineStatus.VERIFIED if near else LineStatus.RECOVERED, None, sureness, words=words)
 
     def _other_voices(self) -> Iterator[Span]:
         """Speech that is not in a target child's voice, whether the transcript has it or not."""
-        evidence, targets = self.evidence, self.transcript.targets
+        evidence, targets = self.evidence, self.selected
         odds = [o for code in targets if (o := self._voices.odds(code, [NOISE])) is not None]
         child = np.max(odds, axis=0) if odds else np.zeros(evidence.frames)
         own = self._mask([(p.found.start - 2, p.found.end + 4) for p in self.placed if p.line.speaker in targets])

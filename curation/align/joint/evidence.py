@@ -12,8 +12,9 @@ from childes_aligned.curation.align.joint.bullets import BulletModel
 from childes_aligned.curation.align.joint.script import WILDCARD, Line, Track, in_step, likeness, track_of
 from childes_aligned.curation.align.joint.search import PAUSE, Chain, Found, Step
 from childes_aligned.curation.align.joint.settings import JointSettings
-from childes_aligned.curation.recognisers.emissions import BLANK, SPACE, STEPS_PER_NAT, SYMBOLS, Letters, spelling
-from childes_aligned.metadata.records import Word
+from childes_aligned.curation.recognisers.emissions import BLANK, Emissions
+from childes_aligned.curation.recognisers.windows import FRAME_MS
+from childes_aligned.metadata.records import Span, Word
 
 _CHANCE_LIKENESS = 0.35
 _LEAST_WORD_FRAMES, _LEAST_LINE_FRAMES, _WILDCARD_FRAMES = 3, 9, (10, 80)
@@ -24,7 +25,7 @@ _LETTER_ODDS = 15
 
 class Evidence:
     def __init__(
-        self, sound: Acoustics, streams: Sequence[Sequence[Word]], letters: Letters | None, settings: JointSettings
+        self, sound: Acoustics, streams: Sequence[Sequence[Word]], letters: Emissions | None, settings: JointSettings
     ) -> None:
         self.sound, self.settings, self.frames = sound, settings, len(sound.level_db)
         tracks = [track_of(stream, self.frames) for stream in streams if stream]
@@ -32,7 +33,8 @@ class Evidence:
         self.tracks = [in_step(track, self.active) for track in tracks]
         # Recognisers share their errors, so four that agree are worth less than four times one.
         self._track_weight = settings.stream_weight / len(tracks) ** 0.6
-        self.letters = letters if letters is not None and len(letters) == self.frames else None
+        usable = letters and len(letters.costs) == self.frames and " " in letters.format.tokens
+        self.letters = letters if usable else None
         self._pause_costs: dict[str, float] = {}
         before = ndimage.uniform_filter1d(self.active, _EDGE_FRAMES, origin=_EDGE_FRAMES // 2, mode="constant")
         self._before = np.concatenate([np.zeros(1, np.float32), before])  # the sound just before each boundary
@@ -120,18 +122,21 @@ class Evidence:
     def _letter_scores(self, low: int, high: int) -> Floats:
         """The log odds of each letter against any speech at all. The blank's column is for unknown letters."""
         if self.letters is None:
-            return np.zeros((high - low, len(SYMBOLS)), np.float32)
-        likely = np.exp(self.letters[low:high].astype(np.float32) / -STEPS_PER_NAT)
-        nothing = np.minimum(likely[:, [BLANK]] + likely[:, [SPACE]], 1)
+            return np.zeros((high - low, 1), np.float32)
+        likely = np.exp(self.letters.during(Span(low * FRAME_MS, high * FRAME_MS)).log_probabilities)
+        nothing = np.minimum(likely[:, [BLANK]] + likely[:, [self.letters.format.numbers[" "]]], 1)
         scores: Floats = np.log(nothing + (1 - nothing) * (1 - _LETTER_TRUST) + _LETTER_TRUST * _LETTER_ODDS * likely)
         scores[:, BLANK] = 0
         return np.float32(self.settings.letter_weight) * scores
+
+    def _spell(self, word: str) -> list[int]:
+        return self.letters.format.spell(word) if self.letters else []
 
     def _states(self, line: Line) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
         symbols: list[int] = []
         words, longest = [], []
         for n, word in enumerate(line.words):
-            spelt = [BLANK] * _WILDCARD_FRAMES[0] if word == WILDCARD else spelling(word) or [BLANK] * len(word)
+            spelt = [BLANK] * _WILDCARD_FRAMES[0] if word == WILDCARD else self._spell(word) or [BLANK] * len(word)
             usual = self.settings.frames_per_word + self.settings.frames_per_letter * len(spelt)
             longest.append(_WILDCARD_FRAMES[1] if word == WILDCARD else usual)
             count = max(

@@ -10,12 +10,11 @@ from rapidfuzz.distance import LCSseq
 
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.align.anchors import find_anchors
-from childes_aligned.curation.recognisers.emissions import FRAME_MS
-from childes_aligned.curation.recognisers.spelling import line_words
-from childes_aligned.metadata.records import Span, Transcript, Word
-from childes_aligned.metadata.transcripts.chat_lines import marks_overlap
+from childes_aligned.curation.recognisers.spelling import Spelling
+from childes_aligned.curation.recognisers.windows import FRAME_MS
+from childes_aligned.metadata.records import UNINTELLIGIBLE, Span, Transcript, Word
 
-WILDCARD = "xxx"
+WILDCARD = UNINTELLIGIBLE
 MOST_WORDS = 400  # a longer line is no utterance, and its search would be quadratic
 _SLACK_LINES, _SLACK_FRAMES = 2, 300
 _GAP_BUDGET, _LEAST_REACH, _MOST_REACH = 750_000, 1500, 15_000  # frames
@@ -37,12 +36,12 @@ class Track(NamedTuple):
     words: NDArray[np.int32]
 
 
-def lines_of(transcript: Transcript) -> list[Line]:
+def lines_of(transcript: Transcript, spelling: Spelling) -> list[Line]:
     lines: list[Line] = []
-    for number, (speaker, text, bullet) in enumerate(transcript.utterances):
-        if 0 < len(words := line_words(text)) <= MOST_WORDS:
-            before = transcript.utterances[lines[-1].number].text if lines else ""
-            overlaps = "[>" in before or "⌈" in before or (marks_overlap(text) and "[>" not in text) or "[<" in text
+    for number, (speaker, _, speech, bullet) in enumerate(transcript.utterances):
+        if 0 < len(words := spelling.line(speech)) <= MOST_WORDS:
+            is_overlapped = bool(lines) and transcript.utterances[lines[-1].number].speech.overlaps_next
+            overlaps = is_overlapped or speech.overlaps_previous or speech.has_interjection
             usable = bullet if bullet and 0 <= bullet.start_ms < bullet.end_ms else None
             lines.append(Line(number, speaker, tuple(words), usable, overlaps))
     return lines

@@ -12,7 +12,7 @@ from childes_aligned.curation.align.joint.acoustics import band_centres_hz
 from childes_aligned.curation.align.joint.evidence import Evidence
 from childes_aligned.curation.align.joint.script import Line
 from childes_aligned.curation.evaluation.boundaries import is_wrong
-from childes_aligned.curation.recognisers.emissions import FRAME_MS
+from childes_aligned.curation.recognisers.windows import FRAME_MS
 from childes_aligned.metadata.children.ages import age_in_months
 from childes_aligned.metadata.records import Span, Speaker
 
@@ -58,7 +58,9 @@ class Voices:
         """Before anything is learnt: a young child does not speak at a man's pitch."""
         too_low = special.expit((np.log(_LOWEST_CHILD_HZ) - self._sound.log_pitch) / 0.06) * self._sound.voicing
         scores = -2 * ndimage.median_filter(too_low.astype(np.float32), 5)
-        return {c: scores for c, s in speakers.items() if s.is_target and (age_in_months(s.age) or 0) < _YOUNG_MONTHS}
+        return {
+            c: scores for c, s in speakers.items() if s.is_target_child and (age_in_months(s.age) or 0) < _YOUNG_MONTHS
+        }
 
     def learn(self, examples: Mapping[str, NDArray[np.bool_]]) -> None:
         """Fit a Gaussian to each voice. They share a covariance, so a few seconds of each are enough.

@@ -7,15 +7,16 @@ from transformers import AutoModelForSpeechSeq2Seq, AutoProcessor
 
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.recognisers.models import machine, weights
-from childes_aligned.curation.recognisers.protocol import Guess, token_limit, untimed
+from childes_aligned.curation.recognisers.protocol import Guess, Recogniser, token_limit, untimed
+from childes_aligned.metadata.languages import Language
 
 _REQUEST = "<|audio|>can you transcribe the speech into a written format?"
 
 
-class Granite:
+class Granite(Recogniser):
     window_ms = 30_000
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, language: Language) -> None:
         self.batch_size = machine.batch_size(1)
         self._processor = AutoProcessor.from_pretrained(source)
         self._model = weights.pretrained(AutoModelForSpeechSeq2Seq, source)
@@ -30,6 +31,3 @@ class Granite:
         tokens = self._model.generate(**inputs, max_new_tokens=token_limit(audio), do_sample=False)
         new = tokens[:, inputs["input_ids"].shape[1] :]
         return untimed(self._processor.tokenizer.batch_decode(new, skip_special_tokens=True))
-
-
-load = Granite

@@ -6,11 +6,15 @@ from contextlib import contextmanager
 
 import torch
 
+from childes_aligned.curation.recognisers.models.internals import cpu_has_bfloat16
+
 
 def device() -> torch.device:
     if chosen := os.environ.get("CHILDES_ALIGNED_DEVICE"):
         return torch.device(chosen)
-    return torch.device("cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu")
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
 def precision() -> torch.dtype:
@@ -19,7 +23,7 @@ def precision() -> torch.dtype:
         case "cuda":
             fast = torch.cuda.is_bf16_supported(including_emulation=False)
         case "cpu":
-            fast = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+            fast = cpu_has_bfloat16()
         case _:
             fast = torch.backends.mps.is_macos_or_newer(14, 0)
     return torch.bfloat16 if fast else torch.float32

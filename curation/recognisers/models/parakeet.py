@@ -6,14 +6,15 @@ from transformers import AutoModelForTDT, AutoProcessor
 
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.recognisers.models import machine, weights
-from childes_aligned.curation.recognisers.protocol import Guess
+from childes_aligned.curation.recognisers.protocol import Guess, Recogniser
+from childes_aligned.metadata.languages import Language
 from childes_aligned.metadata.records import SAMPLE_RATE
 
 
-class Parakeet:
+class Parakeet(Recogniser):
     window_ms = 20_000
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, language: Language) -> None:
         self.batch_size = machine.batch_size(4)
         self._processor = AutoProcessor.from_pretrained(source)
         self._model = weights.pretrained(AutoModelForTDT, source)
@@ -35,6 +36,3 @@ class Parakeet:
                     words[-1] = Guess(words[-1].text + token["token"], words[-1].start_s, token["end"])
             results.append(words)
         return results
-
-
-load = Parakeet

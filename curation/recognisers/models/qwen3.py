@@ -9,15 +9,17 @@ from transformers import AutoProcessor, Qwen3ASRForConditionalGeneration, Qwen3A
 
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.recognisers.models import machine, weights
-from childes_aligned.curation.recognisers.protocol import Guess, token_limit, untimed
+from childes_aligned.curation.recognisers.protocol import Guess, Recogniser, token_limit, untimed
+from childes_aligned.metadata.languages import Language
 
 ALIGNER = "Qwen/Qwen3-ForcedAligner-0.6B-hf"
 
 
-class Qwen3:
+class Qwen3(Recogniser):
     window_ms = 30_000
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, language: Language) -> None:
+        self._language = language
         self.batch_size = machine.batch_size(4)
         self._processor = AutoProcessor.from_pretrained(source)
         self._model = weights.pretrained(Qwen3ASRForConditionalGeneration, source)
@@ -29,7 +31,7 @@ class Qwen3:
 
     @machine.inference()
     def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:
-        inputs = self._processor.apply_transcription_request(audio=list(audio), language="English")
+        inputs = self._processor.apply_transcription_request(audio=list(audio), language=self._language.name)
         inputs = inputs.to(self._model.device, dtype=self._model.dtype)
         tokens = self._model.generate(**inputs, max_new_tokens=token_limit(audio), do_sample=False)
         texts = self._processor.decode(tokens[:, inputs["input_ids"].shape[1] :], return_format="transcription_only")
@@ -37,7 +39,7 @@ class Qwen3:
         if timed and (spoken := [n for n, text in enumerate(texts) if self._processor.split_words_for_alignment(text)]):
             processor, aligner = self._aligner
             inputs, words = processor.prepare_forced_aligner_inputs(
-                audio=[audio[n] for n in spoken], transcript=[texts[n] for n in spoken], language="English"
+                audio=[audio[n] for n in spoken], transcript=[texts[n] for n in spoken], language=self._language.name
             )
             inputs = inputs.to(aligner.device, dtype=aligner.dtype)
             logits = aligner(**inputs).logits
@@ -47,6 +49,3 @@ class Qwen3:
             for n, row in zip(spoken, rows, strict=True):
                 results[n] = [Guess(word["text"], word["start_time"], word["end_time"]) for word in row]
         return results
-
-
-load = Qwen3

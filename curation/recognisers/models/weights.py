@@ -11,11 +11,12 @@ from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 from transformers.utils import logging
 
+from childes_aligned.curation.recognisers.models.internals import set_decoder_attention
 from childes_aligned.curation.recognisers.models.machine import device, precision
 from childes_aligned.metadata.errors import ModelError
 
 
-def _attention(module: Any, query: Any, key: Any, value: Any, mask: Any, **options: Any) -> Any:
+def stepwise_attention(module: Any, query: Any, key: Any, value: Any, mask: Any, **options: Any) -> Any:
     """For one new token on a CPU, two plain products are five times as fast as the fused kernel."""
     if query.shape[2] > 1 or query.shape[1] != key.shape[1] or query.device.type != "cpu":
         return sdpa_attention_forward(module, query, key, value, mask, **options)
@@ -28,9 +29,9 @@ def _attention(module: Any, query: Any, key: Any, value: Any, mask: Any, **optio
 def with_decoder(source: str) -> Any:
     """An encoder-decoder model."""
     model = pretrained(AutoModelForSpeechSeq2Seq, source)
-    AttentionInterface.register("stepwise", _attention)
+    AttentionInterface.register("stepwise", stepwise_attention)
     AttentionMaskInterface.register("stepwise", sdpa_mask)
-    model.get_decoder().config._attn_implementation = "stepwise"
+    set_decoder_attention(model, "stepwise")
     return model
 
 

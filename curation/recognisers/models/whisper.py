@@ -6,19 +6,22 @@ from transformers import AutoProcessor
 
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.recognisers.models import machine, weights
-from childes_aligned.curation.recognisers.protocol import Guess, token_limit, untimed
+from childes_aligned.curation.recognisers.protocol import Guess, Recogniser, token_limit, untimed
+from childes_aligned.metadata.languages import Language
 from childes_aligned.metadata.records import SAMPLE_RATE
 
 
-class Whisper:
+class Whisper(Recogniser):
     window_ms = 30_000
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, language: Language) -> None:
         self.batch_size = machine.batch_size(8)
         self._processor = AutoProcessor.from_pretrained(source)
         self._model = weights.with_decoder(source)
         config = self._model.generation_config
-        self._prompt = {"language": "en", "task": "transcribe"} if getattr(config, "is_multilingual", False) else {}
+        self._prompt = (
+            {"language": language.short_code, "task": "transcribe"} if getattr(config, "is_multilingual", False) else {}
+        )
 
     @machine.inference()
     def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:
@@ -31,6 +34,3 @@ class Whisper:
         return untimed(
             self._processor.batch_decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
         )
-
-
-load = Whisper

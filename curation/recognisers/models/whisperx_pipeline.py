@@ -6,31 +6,36 @@ import whisperx
 
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.recognisers.models import machine
-from childes_aligned.curation.recognisers.protocol import Guess, untimed
+from childes_aligned.curation.recognisers.protocol import Guess, Recogniser, untimed
 from childes_aligned.curation.recognisers.registry import BUILT_IN
+from childes_aligned.metadata.languages import Language
 
 
-class WhisperX:
+class WhisperX(Recogniser):
     window_ms = 240_000  # it finds and batches the speech inside a window itself
     batch_size = 1
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, language: Language) -> None:
+        self._language = language
         self._device = "cuda" if machine.device().type == "cuda" else "cpu"  # CTranslate2 has no Apple back end
         precision = "float16" if self._device == "cuda" else "int8"
-        self._model = whisperx.load_model(source, self._device, compute_type=precision, language="en")
-        self._aligner = whisperx.load_align_model("en", self._device, model_name=BUILT_IN["wav2vec2"][1])
+        self._model = whisperx.load_model(
+            source, self._device, compute_type=precision, language=self._language.short_code
+        )
+        self._aligner = whisperx.load_align_model(
+            self._language.short_code, self._device, model_name=BUILT_IN["wav2vec2"].source
+        )
 
     @machine.inference()
     def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:
         results = []
         for piece in audio:
-            segments = self._model.transcribe(piece, batch_size=machine.batch_size(4), language="en")["segments"]
+            segments = self._model.transcribe(
+                piece, batch_size=machine.batch_size(4), language=self._language.short_code
+            )["segments"]
             if timed:
                 words = whisperx.align(segments, *self._aligner, piece, self._device)["word_segments"]
                 results.append([Guess(word["word"], word.get("start"), word.get("end")) for word in words])
             else:
                 results += untimed([" ".join(segment["text"] for segment in segments)])
         return results
-
-
-load = WhisperX
