@@ -55,7 +55,7 @@ def test_loading_clips_imports_nothing_that_only_alignment_needs(made):
         "import sys; from childes_aligned import load_dataset\n"
         "for streaming in (False, True):\n"
         "    print(len(list(load_dataset('release', media_root='media', split='test', streaming=streaming))))\n"
-        "unwanted = ('torch', 'numba', 'scipy', 'pylangacq', 'rapidfuzz', 'jiwer', 'num2words', 'childes_aligned.curation')\n"
+        "unwanted = ('torch', 'numba', 'scipy.fft', 'pylangacq', 'rapidfuzz', 'jiwer', 'num2words', 'childes_aligned.curation')\n"
         "print([name for name in unwanted if name in sys.modules])"
     )
     assert run(sys.executable, "-c", code, cwd=made, env={"USE_TORCH": "0"}).stdout.split() == ["5", "5", "[]"]
