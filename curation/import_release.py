@@ -1,0 +1,54 @@
+"""`import`: a release from times that already exist, in transcripts or in a table."""
+
+from collections.abc import Sequence
+
+from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.builder.parallel.workers import Workers
+from childes_aligned.curation.clips.edits import read_edits
+from childes_aligned.curation.clips.maker import ClipMaker
+from childes_aligned.curation.clips.settings import ClipSettings
+from childes_aligned.curation.release.destination import Destination
+from childes_aligned.curation.release.from_bullets import bullets_job
+from childes_aligned.curation.release.from_timestamps import timestamps_job
+from childes_aligned.metadata.errors import (
+    UsageError,
+    warn,
+)
+from childes_aligned.metadata.release.reading import Release
+from childes_aligned.metadata.storage.paths import StrPath, user_path
+from childes_aligned.metadata.tables.cells import TableOptions
+from childes_aligned.metadata.transcripts.formats import find_transcripts_or_tables, is_table
+from childes_aligned.metadata.transcripts.selection import Selection
+
+
+def import_release(
+    source: StrPath,
+    out: StrPath,
+    *,
+    media_root: StrPath | None = None,
+    configs: Sequence[str] | None = None,
+    previous: StrPath | None = None,
+    children: StrPath | None = None,
+    version: str | None = None,
+    edits: StrPath | None = None,
+    table: TableOptions | None = None,
+    clips: ClipSettings | None = None,
+    jobs: int | None = None,
+) -> Release:
+    """Make a release from CHAT transcripts' own bullets, or from timestamps tables (a file, a folder or a zip).
+
+    With `media_root`, transcripts are checked against their recordings, near-silent clips are dropped, and each
+    recording is fingerprinted. Whatever could not be used is in the release's `left_out` table.
+    """
+    destination = Destination.of(out, version, previous, children)
+    root = None if media_root is None else MediaRoot(media_root)
+    sources = find_transcripts_or_tables(user_path(source))
+    if is_table(sources[0]):
+        if edits:
+            raise UsageError("Edits apply to the lines of transcripts. A table's times are final.")
+        return timestamps_job(sources, table or TableOptions(), configs, root).run(destination, Workers(jobs)).release
+    maker = ClipMaker(tuple(configs or ["general"]), clips or ClipSettings(), Selection())
+    if "asr" in maker.configs:
+        warn("The asr clips rest on the transcripts' own bullets and were not checked against a recogniser.")
+    job = bullets_job(sources, maker, read_edits(user_path(edits)) if edits else {}, root)
+    return job.run(destination, Workers(jobs)).release

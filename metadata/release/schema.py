@@ -1,0 +1,68 @@
+"""The tables of a release. docs/release-format.md describes each column."""
+
+import re
+
+import pyarrow as pa
+
+FORMAT = "childes-aligned"
+FORMAT_VERSION = 1
+MANUAL_EDIT = "manual_edit"  # a located clip that no plain cut gives
+CONFIG_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+
+
+def _schema(required: dict[str, pa.DataType], optional: dict[str, pa.DataType]) -> pa.Schema:
+    return pa.schema([*(pa.field(name, kind, nullable=False) for name, kind in required.items()), *optional.items()])
+
+
+_TEXT = pa.string()
+_MS = pa.int64()
+_INDEX = pa.int32()
+_SPAN = {"start_ms": _MS, "end_ms": _MS}
+
+# Further columns of the clips that `keywords` and `locate` make.
+KEYWORD_COLUMNS = {"label": _TEXT, "word_check": _TEXT, "source_clip": _TEXT, "match": _TEXT, "score": pa.float32()}
+
+SCHEMAS = {
+    "recordings": _schema(
+        {"recording_id": _TEXT, "corpus": _TEXT, "path": _TEXT},
+        {"collection": _TEXT, "duration_ms": _MS, "fingerprint": pa.binary(), "split": _TEXT},
+    ),
+    "utterances": _schema(
+        {"recording_id": _TEXT, "utterance_index": _INDEX, "speaker": _TEXT, "text": _TEXT, "status": _TEXT},
+        {
+            **_SPAN,
+            "bullet_start_ms": _MS,
+            "bullet_end_ms": _MS,
+            "confidence": pa.float32(),
+            "votes": pa.list_(pa.struct({"model": _TEXT, **_SPAN})),
+            "words": pa.list_(pa.struct({"text": _TEXT, **_SPAN})),
+        },
+    ),
+    "clips": _schema(
+        {
+            "config": _TEXT,
+            "clip_id": _TEXT,
+            "recording_id": _TEXT,
+            **_SPAN,
+            "text": _TEXT,
+            "child_id": _TEXT,
+            "split": _TEXT,
+            "corpus": _TEXT,
+        },
+        {
+            "speaker": _TEXT,
+            "child_age": _TEXT,
+            "age_months": pa.float64(),
+            "child_sex": _TEXT,
+            "child_group": _TEXT,
+            "utterance_indices": pa.list_(_INDEX),
+            "confidence": pa.float32(),
+            "overlap": pa.bool_(),
+        },
+    ),
+    "children": _schema({"child_id": _TEXT, "split": _TEXT}, {}),
+    "left_out": _schema(
+        {"recording_id": _TEXT, "reason": _TEXT, "detail": _TEXT, "fault": pa.bool_()},
+        {"config": _TEXT, "utterance_index": _INDEX, "duration_ms": _MS},
+    ),
+}
