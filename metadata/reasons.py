@@ -50,6 +50,7 @@ class Reason(StrEnum):
     NEAR_SILENT = "near-silent"
     UNINTELLIGIBLE = "unintelligible"
     EXTRA_WORDS_HEARD = "recogniser heard extra words"
+    OTHER_TALK = "holds another speaker's words"
     WORDS_MISSED = "recogniser missed words"
 
     # A keyword

@@ -21,8 +21,8 @@ import soxr
 from benchmarks.simulator import pronunciation
 from benchmarks.simulator.synthesis import VOICES, phonemes, speak
 from benchmarks.simulator.takes import RATE, Group, Kind, Take, save_group, speech_only, trimmed
-from childes_aligned.metadata.ages import age_in_months
-from childes_aligned.metadata.verbatim import spoken_words
+from childes_aligned.metadata.children.ages import age_in_months
+from childes_aligned.metadata.transcripts.chat_lines import speech_of
 
 FAMILY_LINES = 60
 MEETING_TURNS = 30
@@ -74,12 +74,12 @@ def read_talk(path: Path) -> Talk:
         elif code in ("%xpho", "%pho") and pronunciation.STRESS in content:
             lines[-1] = lines[-1]._replace(phonetic=content)
     age = re.search(r"\|CHI\|(\d+;[\d.]*)\|", text)
-    return Talk(age_in_months(age[1]) if age else None, [line for line in lines if spoken_words(line.text)])
+    return Talk(age_in_months(age[1]) if age else None, [line for line in lines if speech_of(line.text).words])
 
 
 def pronounced(text: str, voice: str, severity: float, random: np.random.Generator) -> list[str]:
     words = []
-    for number, known in enumerate(" ".join(spoken_words(text)).split("xxx")):
+    for number, known in enumerate(" ".join(speech_of(text).words).split("xxx")):
         if number:
             words += [pronunciation.babble(random) for _ in range(random.choice([1, 1, 2, 3]))]
         words += phonemes(known, voice) if known.strip() else []
@@ -108,7 +108,7 @@ def family(name: str, talks: list[Talk], random: np.random.Generator) -> Group:
         talk = talks[random.integers(len(talks))]
         first = random.integers(len(talk.lines) - FAMILY_LINES)
         lines = talk.lines[first : first + FAMILY_LINES]
-        if sum(line.speaker == "CHI" and set(spoken_words(line.text)) != {"xxx"} for line in lines) >= 16:
+        if sum(line.speaker == "CHI" and set(speech_of(line.text).words) != {"xxx"} for line in lines) >= 16:
             break
     age_months = talk.age_months or 36
     severity = float(np.clip((46 - age_months) / 26, 0, 1) * random.uniform(0.6, 1.1))
@@ -155,7 +155,7 @@ def meeting(name: str, talks: list[Talk], random: np.random.Generator) -> Group:
         if random.random() < 0.65:
             speaker = str(random.choice(list(voices)))
         count = random.choice([1, 1, 1, 2, 3, 5])
-        joined = [word for n in range(count) for word in spoken_words(lines[(position + n) % len(lines)].text)]
+        joined = [word for n in range(count) for word in speech_of(lines[(position + n) % len(lines)].text).words]
         position += count
         text = " ".join(disfluent(joined[:45], random)) + " ."
         voice = voices[speaker]
@@ -208,9 +208,14 @@ def real_speakers(folder: Path, kind: Kind) -> Iterator[Group]:
 
 def debian_sounds(folder: Path, random: np.random.Generator) -> Iterator[Group]:
     stamps = folder / "usr/share/tuxpaint/stamps"
-    noises = [path for path in sorted(stamps.rglob("*.ogg")) if "_desc" not in path.name and "symbols" not in path.parts]
+    noises = [
+        path for path in sorted(stamps.rglob("*.ogg")) if "_desc" not in path.name and "symbols" not in path.parts
+    ]
     yield Group(Kind.NOISES, "stamps", [Take("", p.stem, "", trimmed(read_audio(p))[: 6 * RATE]) for p in noises])
-    speakers = {f"stamps-{code}": stamps.rglob(f"*_desc_{code}.ogg") for code in "be bg ca da el es fr lt nl ro ru".split()}
+    speakers = {
+        f"stamps-{code}": stamps.rglob(f"*_desc_{code}.ogg")
+        for code in ["be", "bg", "ca", "da", "el", "es", "fr", "lt", "nl", "ro", "ru"]
+    }
     for language in (folder / "usr/share/ktuberling/sounds").iterdir():
         if language.is_dir() and "@" not in language.name:
             speakers[f"ktuberling-{language.name}"] = language.iterdir()
@@ -221,7 +226,9 @@ def debian_sounds(folder: Path, random: np.random.Generator) -> Iterator[Group]:
 
 def prompts(child: Group, random: np.random.Generator) -> Group:
     voice = any_voice(random)
-    takes = [Take("", voice, take.text, speak(pronounced(take.text, voice, 0, random), ".", voice)) for take in child.takes]
+    takes = [
+        Take("", voice, take.text, speak(pronounced(take.text, voice, 0, random), ".", voice)) for take in child.takes
+    ]
     return Group(Kind.PROMPTS, child.name, takes)
 
 

@@ -6,21 +6,22 @@ from pathlib import Path
 import numpy as np
 from scipy import ndimage, special
 
-from benchmarks.simulator.transcripts import Bullets, TrueLine, partial, with_bullets, with_slips
+from benchmarks.simulator.transcripts import Bullets, TrueLine, as_turns, partial, with_bullets, with_slips
 from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.curation.acoustics.frames import Frames, measure
-from childes_aligned.curation.acoustics.spectra import FRAME_MS
-from childes_aligned.curation.align.joint_new.cues import unit
-from childes_aligned.curation.align.joint_new.evidence import Evidence
-from childes_aligned.curation.align.joint_new.lines import Line
-from childes_aligned.curation.align.joint_new.stretch import Windows, find_windows
-from childes_aligned.curation.boundaries import read_truth
-from childes_aligned.curation.recognisers.tokens import Emissions
-from childes_aligned.curation.words import line_words
-from childes_aligned.metadata.ages import age_in_months
-from childes_aligned.metadata.chat import read_chat
+from childes_aligned.curation.align.joint.cues import unit
+from childes_aligned.curation.align.joint.evidence import Evidence
+from childes_aligned.curation.align.joint.lines import Line
+from childes_aligned.curation.align.joint.stretch import Windows, find_windows
+from childes_aligned.curation.evaluation.boundaries import read_truth
+from childes_aligned.curation.recognisers.acoustics.frames import Frames, measure
+from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
+from childes_aligned.curation.recognisers.spelling import Spelling
+from childes_aligned.curation.recognisers.top_tokens import TopTokens
+from childes_aligned.metadata.children.ages import age_in_months
 from childes_aligned.metadata.records import Word
-from childes_aligned.metadata.sources import Source
+from childes_aligned.metadata.storage.sources import Source
+from childes_aligned.metadata.transcripts.chat import read_chat
+from childes_aligned.metadata.transcripts.chat_lines import speech_of
 
 BULLET_FAULTS = [*Bullets, *[Bullets.NONE] * 5, Bullets.LOOSE]
 
@@ -33,7 +34,7 @@ class Heard:
     age_months: float | None
     lines: list[TrueLine]
     frames: Frames
-    emissions: Emissions
+    emissions: TopTokens
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,15 @@ class Example:
     windows: Windows
 
 
+def line_words(text: str) -> list[str]:
+    return Spelling().line(speech_of(text))
+
+
 def heard_recordings(folder: Path, streams: Path) -> list[Heard]:
     spans = {(row.recording_id, row.utterance_index): row.span for row in read_truth(folder / "truth.tsv")}
     recordings = []
     for name in dict.fromkeys(name for name, _ in spans):
-        stored = streams / "parakeet-ctc" / f"{name}.emissions.npz"
+        stored = streams / "parakeet-ctc" / f"{name}.tokens.npz"
         if not stored.exists():
             continue
         transcript = read_chat(Source.of(folder / "transcripts" / f"{name}.cha"))
@@ -57,7 +62,7 @@ def heard_recordings(folder: Path, streams: Path) -> list[Heard]:
         child = transcript.speakers.get("CHI")
         with Recording(folder / "media" / f"{name}.mp3") as recording:
             frames = measure(recording.read, recording.duration_ms)
-        recordings.append(Heard(name, child and age_in_months(child.age), lines, frames, Emissions.load(stored)))
+        recordings.append(Heard(name, child and age_in_months(child.age), lines, frames, TopTokens.load(stored)))
     return recordings
 
 
@@ -105,17 +110,32 @@ def foreign_stream(words: list[Word], random: np.random.Generator) -> list[Word]
     return stream
 
 
+def half_deaf(tokens: TopTokens, random: np.random.Generator) -> TopTokens:
+    """In real talk a recogniser passes over mumbles and false starts, of which synthetic voices have none."""
+    missed = _drifting((len(tokens.costs),), 3, random) > special.ndtri(1 - random.uniform(0, 0.2))
+    blank = len(tokens.vocabulary) - 1
+    costs = np.where(tokens.tokens == blank, 0, np.minimum(tokens.costs + random.uniform(15, 50), 255))
+    costs = np.where((missed & (tokens.tokens == blank).any(axis=1))[:, None], costs, tokens.costs).astype(np.uint8)
+    order = np.argsort(costs, axis=1, kind="stable")
+    return replace(
+        tokens, tokens=np.take_along_axis(tokens.tokens, order, 1), costs=np.take_along_axis(costs, order, 1)
+    )
+
+
 def evidence_of(heard: Heard, streams_only: bool, random: np.random.Generator) -> Evidence:
-    words = [Word(part, start, end) for text, start, end in heard.emissions.words() for part in line_words(text)]
+    tokens = half_deaf(heard.emissions, random) if random.random() < 0.4 else heard.emissions
+    words = Spelling().stream(tokens.words())
     frames = roughened(heard.frames, random)
     if streams_only:
         return Evidence(frames, [foreign_stream(words, random) for _ in range(random.choice([1, 1, 2, 4]))], None)
     others = [foreign_stream(words, random)] if random.random() < 0.1 else []
-    return Evidence(frames, [words, *others], heard.emissions)
+    return Evidence(frames, [words, *others], tokens)
 
 
 def faulty_transcript(heard: Heard, other: Heard, random: np.random.Generator) -> list[TrueLine]:
-    lines = with_slips(heard.lines, random) or heard.lines
+    has_child = any(line.speaker == "CHI" for line in heard.lines)
+    lines = as_turns(heard.lines, random) if random.random() < (0.1 if has_child else 0.6) else heard.lines
+    lines = with_slips(lines, random) or lines
     foreign = [line._replace(span=None) for line in other.lines]
     chance = random.random()
     if chance < 0.12:
@@ -123,7 +143,7 @@ def faulty_transcript(heard: Heard, other: Heard, random: np.random.Generator) -
     elif chance < 0.3:
         lines = partial(lines, max(3, int(len(lines) * random.uniform(0.25, 0.7))), random)
     elif chance < 0.35:  # only one speaker was transcribed
-        speaker = "CHI" if any(line.speaker == "CHI" for line in lines) else lines[0].speaker
+        speaker = "CHI" if has_child else lines[0].speaker
         lines = [line for line in lines if line.speaker == speaker]
     elif chance < 0.39:  # the transcript is of another recording
         lines = partial(foreign, len(lines), random)

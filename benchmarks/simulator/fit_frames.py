@@ -1,6 +1,6 @@
 """Fit the frame network on freshly mixed scenes. It needs no recogniser, and a GPU does it in minutes.
 
-    python -m benchmarks.simulator.fit_frames BANK curation/acoustics/frames.npz [--scenes N] [--steps N]
+python -m benchmarks.simulator.fit_frames BANK curation/recognisers/acoustics/frames.npz [--scenes N] [--steps N]
 """
 
 import argparse
@@ -20,8 +20,8 @@ from torch.nn import functional
 
 from benchmarks.simulator import rooms, scenes
 from benchmarks.simulator.takes import LEVEL_SAMPLES, RATE, levels_db, load_bank
-from childes_aligned.curation.acoustics.network import DILATIONS, VOICE_SIZE, Output
-from childes_aligned.curation.acoustics.spectra import FRAME_SAMPLES, MEL_BANDS, WIDTH, spectra
+from childes_aligned.curation.recognisers.acoustics.network import DILATIONS, VOICE_SIZE, Output
+from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_SAMPLES, MEL_BANDS, WIDTH, spectra
 
 SCENE_S = 32
 SCENE_FRAMES = 1500
@@ -134,7 +134,9 @@ def losses(network: FrameNetwork, batch: Example) -> torch.Tensor:
         features = features * ((bands < first) | (bands >= first + first % 7))
     with torch.autocast(features.device.type, torch.bfloat16, enabled=features.is_cuda):
         outputs = network(features)
-    each = functional.binary_cross_entropy_with_logits(outputs[..., : len(Output)], batch.targets.float(), reduction="none")
+    each = functional.binary_cross_entropy_with_logits(
+        outputs[..., : len(Output)], batch.targets.float(), reduction="none"
+    )
     known = batch.speakers != NOBODY
     return torch.stack(
         [
@@ -181,7 +183,9 @@ def main() -> None:
             with torch.no_grad():
                 checked = losses(network.eval(), held_out)
             print(step, loss.detach().cpu().numpy().round(3), "held out", checked.cpu().numpy().round(3), flush=True)
-            np.savez(arguments.out, **{name: value.half().cpu().numpy() for name, value in network.state_dict().items()})
+            np.savez(
+                arguments.out, **{name: value.half().cpu().numpy() for name, value in network.state_dict().items()}
+            )
 
 
 if __name__ == "__main__":

@@ -18,11 +18,11 @@ from torch import nn
 from torch.nn import functional
 
 from benchmarks.simulator.examples import Example, examples_of, heard_recordings
-from childes_aligned.curation.acoustics.spectra import FRAME_MS
-from childes_aligned.curation.align.joint_new.candidates import Candidates, all_spans, find_candidates
-from childes_aligned.curation.align.joint_new.passes import Passes
-from childes_aligned.curation.align.joint_new.scorer import Cues, Scorer, Weights
-from childes_aligned.curation.align.joint_new.search import NONE, TRANSITIONS, Problem, Transition, search
+from childes_aligned.curation.align.joint.candidates import Candidates, all_spans, find_candidates
+from childes_aligned.curation.align.joint.passes import Passes
+from childes_aligned.curation.align.joint.scorer import Cues, Scorer, Weights
+from childes_aligned.curation.align.joint.search import NONE, TRANSITIONS, Problem, Transition, search
+from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
 
 EXACT_FRAMES = 250 / FRAME_MS
 NATS_PER_FRAME = 0.3  # by which a candidate is less of a target for each frame that an edge is off
@@ -31,6 +31,13 @@ SAMPLED_SHARE = 0.06  # of the inexact spans, for the shortlist
 LINES_PER_STEP = 150
 HELD_OUT = 4  # one round of recordings in so many
 ROUND = 10
+# Few, so that the confidence cannot learn to tell the recordings apart.
+CONFIDENCE_CUES = """
+    exact right spoken line_before line_after close_heard wide_heard worse_side_heard wide_anchors close_placed
+    wide_placed shared crowded_start crowded_end letters unknowns starts_unknown ends_unknown is_child duration
+    words_share letters_share faint_share letters_found letters_head letters_tail letters_precision
+    unusual_letters_share odd_pace start_mass end_mass overlap short_pauses age_fits stray_fits_age has_emissions
+""".split()  # noqa: SIM905
 
 
 class Network(nn.Module):
@@ -195,8 +202,8 @@ def outcomes(tasks: Sequence[tuple[Example, Passes]], weights: Weights) -> tuple
 
 
 def fit_confidence(cues: Cues, results: np.ndarray) -> Scorer:
-    inputs = matrix(cues, list(cues))
-    return fit_classifier(Network(list(cues), inputs, 24, 2, 0.3), inputs, torch.from_numpy(results), 700, 1.0)
+    inputs = matrix(cues, CONFIDENCE_CUES)
+    return fit_classifier(Network(CONFIDENCE_CUES, inputs, 16, 2, 0.25), inputs, torch.from_numpy(results), 900, 1.5)
 
 
 def report(name: str, cues: Cues, results: np.ndarray, confidence: Scorer) -> None:
@@ -204,7 +211,9 @@ def report(name: str, cues: Cues, results: np.ndarray, confidence: Scorer) -> No
     for least in (0, 0.35, 0.5, 0.7):
         kept = sureness >= least
         exact, right = 100 * results[kept].mean(axis=0)
-        print(f"{name}, confidence {least} or more: kept {kept.mean():.1%}, exact {exact:.1f}%, wrong {100 - right:.1f}%")
+        print(
+            f"{name}, confidence {least} or more: kept {kept.mean():.1%}, exact {exact:.1f}%, wrong {100 - right:.1f}%"
+        )
 
 
 def with_candidates(examples: Sequence[Example], shortlist: Scorer) -> list[tuple[Example, Passes]]:

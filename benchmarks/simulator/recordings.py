@@ -1,6 +1,6 @@
 """Write simulated recordings in TalkBank's layout, with their true times.
 
-    python -m benchmarks.simulator.recordings BANK OUT [--count N] [--seed N]
+python -m benchmarks.simulator.recordings BANK OUT [--count N] [--seed N]
 """
 
 import argparse
@@ -15,7 +15,7 @@ from benchmarks.simulator import rooms, scenes
 from benchmarks.simulator.takes import RATE, load_bank
 from benchmarks.simulator.transcripts import TrueLine
 from childes_aligned.metadata.records import SAMPLES_PER_MS, Span
-from childes_aligned.metadata.verbatim import spoken_words
+from childes_aligned.metadata.transcripts.chat_lines import speech_of
 
 # The corpus, what makes its scenes, and their longest length in seconds.
 KINDS = [
@@ -63,7 +63,7 @@ def write(out: Path, name: str, age_months: float | None, lines: list[TrueLine],
         if is_new:
             table.writerow(["recording_id", "utterance_index", "speaker", "words", "start_ms", "end_ms"])
         for index, line in enumerate(lines):
-            words = sum(word != "xxx" for word in spoken_words(line.text))
+            words = sum(word != "xxx" for word in speech_of(line.text).words)
             table.writerow([name, index, line.speaker, words, *(line.span or ("", ""))])
 
 

@@ -67,7 +67,9 @@ def _noise(bank: Bank, random: np.random.Generator) -> np.ndarray:
             hits = np.zeros(length)
             count = 1 + int(random.exponential(6))
             hits[random.integers(length, size=count)] = random.lognormal(0, 0.7, count)
-            ring = _hiss(RATE // 2, random) + random.uniform(0, 5) * np.sin(random.uniform(0.03, 1.2) * np.arange(RATE // 2))
+            ring = _hiss(RATE // 2, random) + random.uniform(0, 5) * np.sin(
+                random.uniform(0.03, 1.2) * np.arange(RATE // 2)
+            )
             return signal.oaconvolve(hits, ring * np.exp(-np.arange(RATE // 2) / random.uniform(30, 1200)))
         case "motor":
             hz = random.uniform(15, 220) * _wandering(length, 1, 0.8, random)

@@ -83,6 +83,24 @@ def with_slips(lines: list[TrueLine], random: np.random.Generator) -> list[TrueL
     return result
 
 
+def as_turns(lines: list[TrueLine], random: np.random.Generator) -> list[TrueLine]:
+    """Some transcribers write a whole turn as one line, with its long pauses and whatever others say during it."""
+    longest_pause_ms = random.uniform(600, 3000)
+    joining = random.uniform(0.3, 0.9)
+    result: list[TrueLine] = []
+    latest: dict[str, int] = {}
+    for line in lines:
+        before = result[latest[line.speaker]] if line.speaker in latest else None
+        if before and line.span.start_ms - before.span.end_ms < longest_pause_ms and random.random() < joining:
+            span = Span(before.span.start_ms, line.span.end_ms)
+            if span.duration_ms < 30_000:
+                result[latest[line.speaker]] = TrueLine(line.speaker, f"{before.text} {line.text}", span)
+                continue
+        latest[line.speaker] = len(result)
+        result.append(line)
+    return result
+
+
 def _could_swap(first: TrueLine, second: TrueLine) -> bool:
     if first.speaker == second.speaker or not first.span or not second.span:
         return False

@@ -6,8 +6,9 @@ from typing import NamedTuple, Protocol
 
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.align.settings import Settings
-from childes_aligned.curation.recognisers.emissions import Emissions
+from childes_aligned.curation.recognisers.acoustics.frames import Frames
 from childes_aligned.curation.recognisers.spelling import Spelling
+from childes_aligned.curation.recognisers.top_tokens import TopTokens
 from childes_aligned.metadata.records import LeftOut, Span, Timing, Transcript, Word
 
 SecondOpinion = Callable[[Sequence[Span]], Sequence[Word]]  # what a further model hears in these stretches
@@ -22,7 +23,8 @@ class AlignerInput:
     selected: Sequence[str]  # the speakers whose lines will become clips; the others' lines are timed too
     spelling: Spelling
     streams: Mapping[str, Sequence[Word]]  # each recogniser's timed words, in that spelling
-    emissions: Callable[[], Emissions | None] = lambda: None  # those of the first recogniser that has any
+    frames: Callable[[], Frames]  # what the signal itself says
+    tokens: Callable[[], TopTokens | None] = lambda: None  # the emissions of the first recogniser that has word pieces
     second_opinion: SecondOpinion | None = None
 
 

@@ -4,7 +4,7 @@ import pkgutil
 from typing import NamedTuple
 
 from childes_aligned.curation.align.protocol import Aligner
-from childes_aligned.curation.clips.settings import PAPER_CLIPS, ClipSettings
+from childes_aligned.curation.clips.settings import PAPER_CLIPS, AsrFilterName, ClipSettings
 from childes_aligned.curation.recognisers.registry import MAX_MODELS
 from childes_aligned.metadata.errors import UsageError
 
@@ -15,6 +15,7 @@ class Method(NamedTuple):
     default_models: tuple[str, ...] = ()
     most_models: int = MAX_MODELS
     default_clips: ClipSettings = ClipSettings()
+    default_asr_filter: AsrFilterName = AsrFilterName.PAPER
     takes_second_opinion: bool = False
 
     def load(self) -> Aligner:
@@ -24,9 +25,10 @@ class Method(NamedTuple):
 
 ALIGNERS = {
     "joint": Method(
-        "joint.decoder:align",
+        "joint.aligner:align",
         "Each line was timed by the joint decoder of childes-aligned, and lines of low confidence were dropped.",
-        default_models=("parakeet", "wav2vec2"),
+        default_models=("parakeet-ctc",),
+        default_asr_filter=AsrFilterName.PLACEMENT,
         takes_second_opinion=True,
     ),
     "beacon": Method(

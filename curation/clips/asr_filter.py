@@ -1,4 +1,4 @@
-"""The `asr` config's filter: a clip stays if a recogniser hears neither much more nor much less than its text."""
+"""The paper's filter for the `asr` config: a clip stays if a recogniser hears neither much more nor much less than its text."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import LeftOut
 
 # Families, best first. None stands for a checkpoint whose family is not known until it is fetched.
-_PREFERENCE = ("qwen3_asr", "parakeet_tdt", "canary", "whisper", "whisperx", "nemo", None, "wav2vec2")
+_PREFERENCE = ("qwen3_asr", "parakeet_tdt", "parakeet_ctc", "canary", "whisper", "whisperx", "nemo", None, "wav2vec2")
 
 
 def objection(errors: Errors, settings: AsrSettings) -> Reason | None:

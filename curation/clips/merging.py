@@ -1,6 +1,6 @@
 """Merging and padding timed lines into the clips of the `general` config."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from childes_aligned.curation.align.protocol import Decision
@@ -8,7 +8,7 @@ from childes_aligned.curation.clips.clip import Clip
 from childes_aligned.curation.clips.neighbours import Neighbours
 from childes_aligned.curation.clips.settings import ClipSettings
 from childes_aligned.metadata.reasons import Reason
-from childes_aligned.metadata.records import LeftOut, Span, Timing, Transcript
+from childes_aligned.metadata.records import UNINTELLIGIBLE, LeftOut, Span, Timing, Transcript
 from childes_aligned.metadata.transcripts.selection import Selection
 
 _MIN_OVERLAP_MS = 100
@@ -29,13 +29,14 @@ def general_clips(
     timings = decision.timings
     timed = [(line.speaker, timing.span) for line, timing in zip(lines, timings, strict=True) if timing.span]
     everything = Neighbours([*(span for _, span in timed), *decision.other_speech])
+    unclear = {index for index, line in enumerate(lines) if UNINTELLIGIBLE in line.speech.words}
     clips = []
     left_out = []
     for speaker in selection.speakers(transcript):
         others = Neighbours([*(span for who, span in timed if who != speaker), *decision.other_speech])
         usable, unusable = _sort_out_lines(transcript, selection, timings, speaker)
         left_out += unusable
-        for indices, speech in _merge(usable, others, settings):
+        for indices, speech in _merge(usable, unclear, others, settings):
             span = _padded(speech, everything, duration_ms, settings)
             confidences = [confidence for i in indices if (confidence := timings[i].confidence) is not None]
             clip = Clip(
@@ -76,10 +77,17 @@ def _sort_out_lines(
     return usable, left_out
 
 
-def _merge(spans: Mapping[int, Span], others: Neighbours, settings: ClipSettings) -> list[_Group]:
+def _merge(
+    spans: Mapping[int, Span], unclear: Container[int], others: Neighbours, settings: ClipSettings
+) -> list[_Group]:
     groups: list[_Group] = []
     for index, span in spans.items():
-        if groups and _can_join(groups[-1], index, span, others, settings):
+        is_alike = bool(groups) and (index in unclear) == (groups[-1].indices[-1] in unclear)
+        if (
+            groups
+            and (is_alike or settings.merge_unintelligible)
+            and _can_join(groups[-1], index, span, others, settings)
+        ):
             indices, before = groups[-1]
             groups[-1] = _Group((*indices, index), Span(before.start_ms, max(before.end_ms, span.end_ms)))
         else:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -11,14 +12,17 @@ import numpy as np
 
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.builder.audio.recording import Recording
+from childes_aligned.curation.recognisers.acoustics.frames import Frames, measure
 from childes_aligned.curation.recognisers.ctc import best_words, force_align
 from childes_aligned.curation.recognisers.ctm import read_ctm
 from childes_aligned.curation.recognisers.emissions import Emissions
 from childes_aligned.curation.recognisers.protocol import Guess
 from childes_aligned.curation.recognisers.registry import Model, load
 from childes_aligned.curation.recognisers.repair import placed, within, without_loops
+from childes_aligned.curation.recognisers.speech_windows import speech_tokens
 from childes_aligned.curation.recognisers.spelling import Spelling
 from childes_aligned.curation.recognisers.store import StreamStore, stored_emissions
+from childes_aligned.curation.recognisers.top_tokens import TopTokens
 from childes_aligned.curation.recognisers.windows import Window, windows
 from childes_aligned.metadata.errors import ModelError
 from childes_aligned.metadata.records import SAMPLES_PER_MS, Span, Word
@@ -42,6 +46,12 @@ class Listener:
     def audio_key(self) -> str:
         return file_digest(self.path)
 
+    @cached_property
+    def frames(self) -> Frames:
+        """The frame network's output, which the default recogniser and the joint aligner share."""
+        with Recording(self.path) as recording:
+            return measure(recording.read, recording.duration_ms)
+
     def stream_path(self, model: Model) -> Path:
         if found := self.store.find(model, self.recording_id, lambda: self.audio_key):
             return found
@@ -61,16 +71,20 @@ class Listener:
         if not (path := self.store.find(partial, self.recording_id, lambda: key)):
             with Recording(self.path) as recording:
                 words = self._hear(model, (Window(span.start_ms, recording.read(span)) for span in spans))
-            path = self.store.put(partial, self.recording_id, key, words, None)
+            path = self.store.put(partial, self.recording_id, key, words, None, load(model).precision)
         return read_ctm(path)
 
     def _make(self, model: Model) -> Path:
         recogniser = load(model)
-        emissions = None
+        emissions: Emissions | TopTokens | None = None
         words = []
         with Recording(self.path) as recording:
             pieces = windows(recording, recogniser.window_ms)
-            if recogniser.emission_format is None:
+            if recogniser.token_frame_ms and recording.duration_ms >= recogniser.token_frame_ms:
+                with _failure_of(model):
+                    emissions = speech_tokens(recogniser, recording.read, self.frames.speech)
+                words = within(emissions.words(), Span(0, recording.duration_ms))
+            elif recogniser.emission_format is None:
                 words = self._hear(model, pieces)
             else:
                 emissions = Emissions.of_silence(recogniser.emission_format, recording.duration_ms)
@@ -78,7 +92,7 @@ class Listener:
                     own = recogniser.emit(window.samples)
                     emissions.fill(window.span, own)
                     words += placed(best_words(own), window)
-        return self.store.put(model, self.recording_id, self.audio_key, words, emissions)
+        return self.store.put(model, self.recording_id, self.audio_key, words, emissions, recogniser.precision)
 
     def _hear(self, model: Model, pieces: Iterator[Window]) -> list[Word]:
         recogniser = load(model)
@@ -110,13 +124,19 @@ def recognise(model: Model, audio: Sequence[Floats], timed: bool = False) -> lis
     order = sorted(range(len(audio)), key=lambda n: -len(audio[n]))
     for first in range(0, len(order), recogniser.batch_size):
         batch = order[first : first + recogniser.batch_size]
-        try:
+        with _failure_of(model):
             found = recogniser.recognise([audio[n] for n in batch], timed)
-        except (RuntimeError, ValueError, OSError) as error:
-            raise ModelError(f"The model {model.source} failed: {error}") from error
         for n, guesses in zip(batch, found, strict=True):
             results[n] = guesses
     return results
+
+
+@contextmanager
+def _failure_of(model: Model) -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, ValueError, OSError) as error:
+        raise ModelError(f"The model {model.source} failed: {error}") from error
 
 
 def clip_texts(model: Model, clips: Iterable[Floats]) -> Iterator[str]:

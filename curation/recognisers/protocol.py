@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.recognisers.emissions import EmissionFormat, Emissions
+from childes_aligned.curation.recognisers.precision import Precision
+from childes_aligned.curation.recognisers.top_tokens import TopTokens
 from childes_aligned.metadata.records import SAMPLE_RATE
 
 
@@ -23,6 +25,13 @@ class Recogniser(ABC):
     window_ms: int  # the longest audio that it should be given
     batch_size: int
     emission_format: EmissionFormat | None = None  # set by a CTC model, which then also implements `emit`
+    token_frame_ms = 0  # set by a CTC model over word pieces, which then implements `top_tokens`
+
+    @property
+    def precision(self) -> Precision:
+        from childes_aligned.curation.recognisers.models import machine  # it imports torch
+
+        return machine.float_precision()
 
     @abstractmethod
     def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:
@@ -31,6 +40,10 @@ class Recogniser(ABC):
     def emit(self, audio: Floats) -> Emissions:
         """The emissions for one piece of 16 kHz audio."""
         raise NotImplementedError(f"{type(self).__name__} has no emissions.")
+
+    def top_tokens(self, audio: Floats) -> TopTokens:
+        """One frame for each `token_frame_ms` of a piece of 16 kHz audio."""
+        raise NotImplementedError(f"{type(self).__name__} has no word pieces.")
 
 
 def untimed(texts: Sequence[str]) -> list[list[Guess]]:

@@ -25,6 +25,7 @@ class Family(NamedTuple):
 
 # By the `model_type` of a checkpoint's config, or by the prefix that names a library.
 FAMILIES = {
+    "parakeet_ctc": Family("parakeet_ctc:ParakeetCtc"),
     "parakeet_tdt": Family("parakeet:Parakeet"),
     "canary": Family("canary:Canary"),
     "whisper": Family("whisper:Whisper"),
@@ -42,6 +43,7 @@ class Checkpoint(NamedTuple):
 
 
 BUILT_IN = {
+    "parakeet-ctc": Checkpoint("parakeet_ctc", "nvidia/parakeet-ctc-0.6b"),
     "parakeet": Checkpoint("parakeet_tdt", "nvidia/parakeet-tdt-0.6b-v3"),
     "canary": Checkpoint("canary", "nvidia/canary-1b-v2"),
     "whisper": Checkpoint("whisper", "openai/whisper-small"),

@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from ...metadata.records import Span
-from ..acoustics.spectra import FRAME_MS, Floats
-from .tokens import Emissions, Emitter
+from childes_aligned.builder.audio.arrays import Floats
+from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
+from childes_aligned.curation.recognisers.protocol import Recogniser
+from childes_aligned.curation.recognisers.top_tokens import TopTokens
+from childes_aligned.metadata.records import Span
 
 _LIKELY_SPEECH = 0.2
 _MARGIN_FRAMES = 7  # kept on each side of speech
@@ -45,12 +47,13 @@ def speech_windows(speech: Floats, longest_ms: int, step_ms: int) -> list[list[S
     return windows
 
 
-def speech_emissions(model: Emitter, read: Callable[[Span], Floats], speech: Floats) -> Emissions:
+def speech_tokens(model: Recogniser, read: Callable[[Span], Floats], speech: Floats) -> TopTokens:
     """The model's emissions for the speech of a whole recording, on the recording's clock."""
+    frame_ms = model.token_frame_ms
     parts = []
     # A recording without speech still has emissions, of its first moment.
-    for window in speech_windows(speech, model.window_ms, model.frame_ms) or [[Span(0, model.frame_ms)]]:
-        emissions = model.emissions(np.concatenate([read(span) for span in window]))
-        starts_ms = np.concatenate([np.arange(*span, model.frame_ms, dtype=np.int32) for span in window])
+    for window in speech_windows(speech, model.window_ms, frame_ms) or [[Span(0, frame_ms)]]:
+        emissions = model.top_tokens(np.concatenate([read(span) for span in window]))
+        starts_ms = np.concatenate([np.arange(*span, frame_ms, dtype=np.int32) for span in window])
         parts.append(replace(emissions, starts_ms=starts_ms))
-    return Emissions.joined(parts)
+    return TopTokens.joined(parts)

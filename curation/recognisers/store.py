@@ -6,7 +6,9 @@ A stream that this package made has a `.json` beside it that says what it was ma
 import json
 import string
 import zipfile
-from collections.abc import Callable, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +17,9 @@ import numpy as np
 
 from childes_aligned.curation.recognisers.ctm import ctm_text
 from childes_aligned.curation.recognisers.emissions import EmissionFormat, Emissions
+from childes_aligned.curation.recognisers.precision import Precision, requested_precision
 from childes_aligned.curation.recognisers.registry import Model
+from childes_aligned.curation.recognisers.top_tokens import TopTokens
 from childes_aligned.metadata.errors import InputError, UsageError
 from childes_aligned.metadata.records import Word
 from childes_aligned.metadata.storage.digests import digest
@@ -23,6 +27,7 @@ from childes_aligned.metadata.storage.files import WORK, atomic, write_text
 from childes_aligned.metadata.storage.paths import StrPath, absolute
 
 EMISSIONS_SUFFIX = ".letters.npz"
+TOKENS_SUFFIX = ".tokens.npz"
 _OURS = "made-by-curate"  # marks a folder that `curate` fills, as against one that it only reads
 # What a file of emissions holds if it does not state its format.
 _ENGLISH_LETTERS = EmissionFormat(("", " ", "'", *string.ascii_lowercase), frame_ms=20)
@@ -35,6 +40,7 @@ class Provenance(NamedTuple):
     revision: str | None
     audio: str  # a digest of the media file
     ctm: str  # a digest of the stream itself
+    precision: str | None = None  # older streams do not say
 
 
 @dataclass(frozen=True)
@@ -54,17 +60,26 @@ class StreamStore:
         return None
 
     def put(
-        self, model: Model, recording_id: str, audio_key: str, words: Sequence[Word], emissions: Emissions | None
+        self,
+        model: Model,
+        recording_id: str,
+        audio_key: str,
+        words: Sequence[Word],
+        emissions: Emissions | TopTokens | None,
+        precision: Precision | None = None,
     ) -> Path:
         """The CTM goes last, so that one that exists is whole and is described by its record."""
         path = self.writable / model.name / f"{recording_id}.ctm"
         text = ctm_text(recording_id, words)
         path.unlink(missing_ok=True)
-        if emissions is not None:
+        if isinstance(emissions, TopTokens):
+            with atomic(path.with_suffix(TOKENS_SUFFIX)) as temporary:
+                emissions.save(temporary)
+        elif emissions is not None:
             with atomic(path.with_suffix(EMISSIONS_SUFFIX)) as temporary, temporary.open("wb") as file:
                 format = emissions.format
                 np.savez_compressed(file, letters=emissions.costs, tokens=format.tokens, frame_ms=format.frame_ms)
-        made = Provenance(model.public_source, model.revision, audio_key, digest(text.encode()))
+        made = Provenance(model.public_source, model.revision, audio_key, digest(text.encode()), precision)
         write_text(path.with_suffix(".json"), json.dumps(made._asdict()))
         write_text(path, text)
         return path
@@ -102,13 +117,26 @@ def stored_emissions(stream: Path) -> Emissions | None:
     path = stream.with_suffix(EMISSIONS_SUFFIX)
     if not path.exists():
         return None
+    with _reading(path), np.load(path) as file:
+        format = _ENGLISH_LETTERS
+        if "tokens" in file:
+            format = EmissionFormat(tuple(file["tokens"].tolist()), int(file["frame_ms"]))
+        return Emissions(format, file["letters"].astype(np.uint8, copy=False).reshape(-1, len(format.tokens)))
+
+
+def stored_tokens(stream: Path) -> TopTokens | None:
+    path = stream.with_suffix(TOKENS_SUFFIX)
+    if not path.exists():
+        return None
+    with _reading(path):
+        return TopTokens.load(path)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        with np.load(path) as file:
-            format = _ENGLISH_LETTERS
-            if "tokens" in file:
-                format = EmissionFormat(tuple(file["tokens"].tolist()), int(file["frame_ms"]))
-            return Emissions(format, file["letters"].astype(np.uint8, copy=False).reshape(-1, len(format.tokens)))
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        yield
+    except (OSError, ValueError, KeyError, zlib.error, EOFError, zipfile.BadZipFile) as error:
         raise InputError(f"{path} cannot be read: {error}. Delete it and its .ctm to make them again.") from error
 
 
@@ -117,7 +145,12 @@ def stored_models(folder: Path) -> list[str]:
 
 
 def _is_from(model: Model, made: Provenance) -> bool:
-    """A machine that does not have the model takes the stream's word for which revision it was."""
+    """A machine that does not have the model takes the stream's word for which revision it was.
+
+    Any precision will do unless one is asked for, so that streams from a GPU can be used on a CPU.
+    """
     if model.source is None:
         return True
+    if requested_precision() not in (None, made.precision):
+        return False
     return made.source == model.public_source and model.revision in (None, made.revision)

@@ -6,17 +6,19 @@ from functools import partial
 from typing import Any
 
 from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.curation.align.protocol import AlignerInput
+from childes_aligned.curation.align.protocol import AlignerInput, Decision
 from childes_aligned.curation.align.registry import ALIGNERS
 from childes_aligned.curation.align.settings import Settings
 from childes_aligned.curation.clips.asr_filter import choose_judge, filter_clips
 from childes_aligned.curation.clips.edits import Edits, apply_edits
-from childes_aligned.curation.clips.maker import ClipMaker
-from childes_aligned.curation.recognisers.emissions import Emissions
+from childes_aligned.curation.clips.maker import AsrFilter, ClipMaker
+from childes_aligned.curation.clips.placement_filter import PlacementFilter
+from childes_aligned.curation.clips.settings import AsrFilterName
 from childes_aligned.curation.recognisers.listening import Listener
 from childes_aligned.curation.recognisers.registry import Model
 from childes_aligned.curation.recognisers.spelling import Spelling
-from childes_aligned.curation.recognisers.store import StreamStore, provenance, stored_emissions
+from childes_aligned.curation.recognisers.store import StreamStore, provenance, stored_tokens
+from childes_aligned.curation.recognisers.top_tokens import TopTokens
 from childes_aligned.curation.release.results import Result
 from childes_aligned.curation.release.saved_results import SavedResults
 from childes_aligned.curation.release.tasks import Task
@@ -39,9 +41,15 @@ class Curator:
     second_opinion: Model | None
 
     @property
+    def asr_filter(self) -> AsrFilterName | None:
+        if "asr" not in self.maker.configs:
+            return None
+        return self.settings.asr.filter_name(ALIGNERS[self.method].default_asr_filter)
+
+    @property
     def judge(self) -> Model | None:
-        """The recogniser of the asr filter."""
-        return choose_judge(self.settings.asr, self.models) if "asr" in self.maker.configs else None
+        """The recogniser of the paper's asr filter."""
+        return choose_judge(self.settings.asr, self.models) if self.asr_filter == AsrFilterName.PAPER else None
 
     @property
     def further_models(self) -> list[Model]:
@@ -53,8 +61,9 @@ class Curator:
         """Every setting that decides the result, as `release.json` records it."""
         groups = replace(self.settings, clips=self.maker.settings).groups(self.method)
         parameters: dict[str, Any] = {name: asdict(group) for name, group in groups.items()}
-        if self.judge:
-            parameters["asr"]["model"] = self.judge.name
+        if self.asr_filter:
+            parameters["asr"]["filter"] = str(self.asr_filter)
+            parameters["asr"]["model"] = self.judge.name if self.judge else None
         else:
             del parameters["asr"]
         if self.second_opinion:
@@ -70,7 +79,9 @@ class Curator:
                 ModelRecord(made.source, made.revision) if made else ModelRecord("stored streams", None)
             )
         ensemble = [model.name for model in self.models]
-        return ReleaseInfo(self.method, self.parameters, models, ensemble, asr_checked=True if self.judge else None)
+        return ReleaseInfo(
+            self.method, self.parameters, models, ensemble, asr_checked=True if self.asr_filter else None
+        )
 
     def work(self, task: Task, saved: SavedResults) -> Result:
         transcript = task.read_transcript()
@@ -93,14 +104,21 @@ class Curator:
             decision = ALIGNERS[self.method].load()(inputs, self.settings)
             decision = decision._replace(remarks=[*decision.remarks, *_remarks(inputs)])
             decision = apply_edits(transcript, decision, edits, recording.duration_ms)
-            asr_filter = partial(filter_clips, self.judge, self.settings.asr) if self.judge else None
-            return self.maker.result(transcript, decision, recording, asr_filter)
+            return self.maker.result(transcript, decision, recording, self._asr_filter(inputs, decision))
+
+    def _asr_filter(self, inputs: AlignerInput, decision: Decision) -> AsrFilter | None:
+        if self.judge:
+            return partial(filter_clips, self.judge, self.settings.asr)
+        if self.asr_filter is None:
+            return None
+        stream = next(iter(inputs.streams.values()), ())
+        return PlacementFilter(self.settings.asr, inputs.transcript, decision.timings, stream, inputs.spelling)
 
     def _aligner_input(self, transcript: Transcript, listener: Listener, recording: Recording) -> AlignerInput:
         spelling = Spelling(self.maker.selection.language).for_transcript(transcript)
 
-        def emissions() -> Emissions | None:
-            stored = (stored_emissions(listener.stream_path(model)) for model in self.models)
+        def tokens() -> TopTokens | None:
+            stored = (stored_tokens(listener.stream_path(model)) for model in self.models)
             return next(filter(None, stored), None)
 
         def listen_again(model: Model, spans: Sequence[Span]) -> list[Word]:
@@ -114,7 +132,8 @@ class Curator:
             streams={
                 model.name: spelling.stream(listener.stream(model, recording.duration_ms)) for model in self.models
             },
-            emissions=emissions,
+            frames=lambda: listener.frames,
+            tokens=tokens,
             second_opinion=partial(listen_again, self.second_opinion) if self.second_opinion else None,
         )
 

@@ -1,221 +1,286 @@
-"""The Viterbi search: lines in order, each a chain of letter states inside its own window of frames.
+"""The probability of each candidate, over all the ways to place or skip the lines.
 
-Times here are boundaries between frames. The search runs forwards and backwards, and the two together give the best
-score of any placement of a line, and so the margin by which the chosen one wins.
+Lines are taken in the transcript's order, but only one speaker's own lines must follow each other in time. Another's
+may start during a line, end inside it or even come a little before it, each at a learnt cost. The search builds a
+pruned lattice of such placements and sums over it forwards and backwards.
 """
 
-from typing import Any, NamedTuple
+from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from childes_aligned.builder.audio.arrays import Floats
+from childes_aligned.curation.align.joint.cues import SECOND
+from childes_aligned.curation.align.joint.lines import Integers
 from childes_aligned.curation.compiled import compiled
 
-Ints = NDArray[np.int64]
-Reals = NDArray[np.float64]
-PAUSE = -1  # the symbol of the optional state between two words
-_NEVER = -1e30
-_NO_MOVES = np.empty((0, 0), np.uint8)
-_MOST_OVERLAP_FRAMES, _RIVAL_FRAMES = 100, 400
+Doubles = NDArray[np.float64]
+
+NONE = -1
+_BEAM_NATS = 15.0
+_MOST_STATES = 96
+_MOST_GAIN = 3.0  # that a transition is expected to add
+_HISTORY = 6  # the lines before it that a line is compared with
+_MOST_EARLY = 4 * SECOND  # by how much a line may start before the one above it
+SELF_OVERLAP = 4  # frames: two lines that meet may share this much
+_GRID = 10  # frames, for the estimate of what the lines to come can score
+_ASIDE_NATS = 3.0
 
 
-class Chain(NamedTuple):
-    """One line's states, with the evidence in its window."""
+class Transition(IntEnum):
+    """What can be said of a line's place, given the lines before it. Each has a learnt weight."""
 
-    symbols: Ints  # a column of `letters`, or PAUSE
-    words: Ints  # each state's column of `word_scores`
-    longest: Ints  # for each word, the frames beyond which it is stretched
-    word_scores: Floats  # (frames, words)
-    letters: Floats  # (frames, symbols)
-    pause_scores: Floats
-    start_scores: Floats  # at each boundary
-    end_scores: Floats
-    pause_open_cost: float
-    stretch_cost: float
-
-    def part(self, start: int, end: int) -> "Chain":
-        return self._replace(
-            word_scores=self.word_scores[start:end],
-            letters=self.letters[start:end],
-            pause_scores=self.pause_scores[start:end],
-            start_scores=self.start_scores[start : end + 1],
-            end_scores=self.end_scores[start : end + 1],
-        )
-
-    def reversed(self) -> "Chain":
-        back: list[Any] = [np.ascontiguousarray(array[::-1]) for array in (self.symbols, self.words, *self[3:8])]
-        symbols, words, word_scores, letters, pauses, starts, ends = back
-        return Chain(symbols, words, self.longest, word_scores, letters, pauses, ends, starts, *self[8:])
+    SKIPPED_SOUND = 0  # speech between the lines that belongs to neither
+    SKIPPED_SPEECH = 1
+    SKIPPED_TALK = 2
+    SKIPPED_WHERE_USUAL = 3
+    SKIPPED_LETTERS = 4
+    WAIT = 5
+    RUNS_ON = 6  # the same speaker, with no pause
+    SAME_SPEAKER_WAIT = 7
+    OVERLAPS = 8
+    OVERLAP_HEARD = 9
+    OVERLAP_UNHEARD = 10
+    OVERLAP_SHARE = 11
+    OVERLAP_LETTERS = 12
+    OVERLAP_MARKED = 13
+    SAME_EDGE = 14
+    OUT_OF_ORDER = 15
+    EARLY = 16
+    FIRST = 17
 
 
-class Step(NamedTuple):
-    """A line in the search."""
-
-    chain: Chain
-    low: int
-    skip_cost: float
-    overlap: tuple[float, float]  # what starting before the last line has ended costs: once, and for each frame
-
-    @property
-    def high(self) -> int:
-        return self.low + len(self.chain.pause_scores)
+TRANSITIONS = len(Transition)
 
 
-class Found(NamedTuple):
-    start: int
-    end: int
-    score: float
-    edge_margin: float  # over the best placement with an edge elsewhere
-    place_margin: float  # over the best that is somewhere else entirely, or none
-    rival: tuple[int, int, float] | None  # that placement, with its own score
-    word_frames: Ints  # (words, 2)
+class Problem(NamedTuple):
+    # For each line
+    offsets: Integers  # of its candidates, and one more for the end
+    speakers: Integers
+    marked: NDArray[np.bool_]  # as overlapping
+    stray: Doubles  # the share of the speech around it that is in no line
+    lows: Integers  # its window; these never fall
+    highs: Integers
+    # For each candidate
+    lines: Integers
+    starts: Integers
+    ends: Integers
+    # Running sums over the frames
+    speech: Doubles
+    overlap: Doubles
+    letters: Doubles
 
 
-class _Pass(NamedTuple):
-    entry: Reals  # the best score of the lines before, for a start at each boundary
-    entry_from: Ints  # where those lines had ended
-    exit: Reals
-    exit_start: Ints
-    choice: Ints  # the end that is best among those up to each boundary, or -1 if skipping is
+class Posterior(NamedTuple):
+    candidates: Doubles
+    transitions: Doubles  # the expected sum of each, which fitting needs
+    log_total: float
 
 
-def search(steps: list[Step], tolerance: int) -> list[Found | None]:
-    forward = _run(steps)
-    mirror = steps[-1].high
-    overlaps = [step.overlap for step in steps[1:] + steps[:1]]
-    mirrored = [Step(s.chain.reversed(), mirror - s.high, s.skip_cost, o) for s, o in zip(steps, overlaps, strict=True)]
-    backward = _run(mirrored[::-1])[::-1]
-    found: list[Found | None] = []
-    frontier = mirror
-    for step, ahead, behind in zip(steps[::-1], forward[::-1], backward[::-1], strict=True):
-        if (end := int(ahead.choice[min(frontier, step.high) - step.low])) < 0:
-            found.append(None)
-            continue
-        start = int(ahead.exit_start[end])
-        found.append(_describe(step, ahead, behind, start, end, tolerance))
-        frontier = step.low + int(ahead.entry_from[start])
-    return found[::-1]
+class _State(NamedTuple):
+    """Placements that end with the same line and have the same line ending last are one state."""
+
+    last: int
+    front: int
+    before: int  # the state before `last` was placed, on the best way here
 
 
-def _run(steps: list[Step]) -> list[_Pass]:
-    passes = []
-    best, low = np.zeros(1), 0
-    for step in steps:
-        best = best[np.minimum(np.arange(step.low - low, step.high + 1 - low), len(best) - 1)]
-        entry, entry_from = _entries(best, *step.overlap)
-        exit, exit_start = _sweep(step.chain, entry, _NO_MOVES)
-        best, choice = _best_so_far(best - step.skip_cost, exit)
-        passes.append(_Pass(entry, entry_from, exit, exit_start, choice))
-        low = step.low
-    return passes
+@compiled
+def search(problem: Problem, scores: Doubles, skips: Doubles, weights: Doubles) -> Posterior:
+    """`scores` is for each candidate, `skips` for leaving each line out, and `weights` for each transition."""
+    ahead, ahead_offsets = _look_ahead(problem, scores, skips)
+    states = [_State(NONE, NONE, NONE)]
+    forward = [0.0]
+    arcs = [(np.int32(0), np.int32(0), np.int32(NONE), 0.0) for _ in range(0)]
+    values = np.zeros(TRANSITIONS)
+    first_state = 0
+    for line in range(len(skips)):
+        future = ahead[ahead_offsets[line + 1] : ahead_offsets[line + 2]]
+        low = problem.lows[min(line + 1, len(skips) - 1)]
+        own = np.arange(problem.offsets[line], problem.offsets[line + 1])
+        promise = np.array([scores[c] + _at(future, low, problem.ends[c]) for c in own], np.float64)
+        order = np.argsort(-promise)
+        found: dict[tuple[int, int], int] = {}
+        new_states = states[:0]
+        totals = forward[:0]
+        bests = forward[:0]
+        outlooks = forward[:0]
+        new_arcs = arcs[:0]
+        best_outlook = -np.inf
+        for source in range(first_state, len(states)):
+            state = states[source]
+            for rank in range(-1, len(own)):
+                candidate = NONE
+                target = state
+                step = skips[line]
+                if rank >= 0:
+                    if forward[source] + promise[order[rank]] + _MOST_GAIN < best_outlook - _BEAM_NATS:
+                        break
+                    candidate = own[order[rank]]
+                    if not _transition(problem, states, source, candidate, values):
+                        continue
+                    step = scores[candidate]
+                    for kind in range(TRANSITIONS):
+                        step += weights[kind] * values[kind]
+                    is_aside = state.front != NONE and problem.ends[state.front] > problem.ends[candidate]
+                    target = _State(candidate, state.front if is_aside else candidate, source)
+                total = forward[source] + step
+                outlook = _at(future, low, problem.ends[target.front] if target.front != NONE else 0)
+                if total + outlook < best_outlook - _BEAM_NATS:
+                    continue
+                best_outlook = max(best_outlook, total + outlook)
+                key = (target.last, target.front)
+                if key not in found:
+                    found[key] = len(new_states)
+                slot = found[key]
+                if slot == len(new_states):
+                    new_states.append(target)
+                    totals.append(total)
+                    bests.append(total)
+                    outlooks.append(outlook)
+                else:
+                    totals[slot] = np.logaddexp(totals[slot], total)
+                    if total > bests[slot]:
+                        bests[slot] = total
+                        new_states[slot] = target
+                new_arcs.append((np.int32(source), np.int32(slot), np.int32(candidate), step))
+        first_state = len(states)
+        numbers = np.full(len(new_states), NONE)
+        for slot in np.argsort(-(np.array(totals) + np.array(outlooks)))[:_MOST_STATES]:
+            if totals[slot] + outlooks[slot] >= best_outlook - _BEAM_NATS:
+                numbers[slot] = len(states)
+                states.append(new_states[slot])
+                forward.append(totals[slot])
+        for origin, slot, candidate, step in new_arcs:
+            if numbers[slot] != NONE and forward[origin] + step > totals[slot] - _BEAM_NATS:
+                arcs.append((origin, np.int32(numbers[slot]), candidate, step))
+    return _backward(problem, states, np.array(forward), first_state, arcs)
 
 
-def _describe(step: Step, ahead: _Pass, behind: _Pass, start: int, end: int, tolerance: int) -> Found:
-    at = np.arange(len(ahead.exit))
-    by_end, by_start = ahead.exit + behind.entry[::-1], behind.exit[::-1] + ahead.entry
-    edge_margin = min(
-        scores[own] - scores.max(where=abs(at - own) > tolerance, initial=_NEVER)
-        for scores, own in ((by_end, end), (by_start, start))
+@compiled
+def _backward(
+    problem: Problem, states: list[_State], forward: Doubles, first_final: int, arcs: list[tuple[int, int, int, float]]
+) -> Posterior:
+    peak = forward[first_final:].max()
+    log_total = peak + np.log(np.exp(forward[first_final:] - peak).sum())
+    visits = np.zeros(len(states))
+    visits[first_final:] = np.exp(forward[first_final:] - log_total)
+    candidates = np.zeros(len(problem.lines))
+    transitions = np.zeros(TRANSITIONS)
+    values = np.zeros(TRANSITIONS)
+    for source, target, candidate, step in arcs[::-1]:
+        probability = visits[target] * np.exp(forward[source] + step - forward[target])
+        visits[source] += probability
+        if candidate != NONE:
+            candidates[candidate] += probability
+            if probability > 1e-4:
+                _transition(problem, states, source, candidate, values)
+                transitions += probability * values
+    return Posterior(candidates, transitions, log_total)
+
+
+@compiled
+def _transition(problem: Problem, states: list[_State], source: int, candidate: int, values: Doubles) -> bool:
+    """Fill in the value of each kind of transition, or say that the candidate cannot follow the state."""
+    state = states[source]
+    line = problem.lines[candidate]
+    start = problem.starts[candidate]
+    end = problem.ends[candidate]
+    values[:] = 0
+    if state.last == NONE:
+        values[Transition.FIRST.value] = 1
+        return True
+    early = problem.starts[state.last] - start
+    if early > _MOST_EARLY:
+        return False
+    front = problem.ends[state.front]
+    if start >= front - SELF_OVERLAP:
+        start = max(start, front)
+        skipped_s = (problem.speech[start] - problem.speech[front]) / SECOND
+        skipped = np.log1p(skipped_s / 0.5)
+        wait = np.log1p((start - front) / SECOND)
+        values[Transition.SKIPPED_SOUND.value] = min(skipped_s / 0.3, 1)
+        values[Transition.SKIPPED_SPEECH.value] = skipped
+        values[Transition.SKIPPED_TALK.value] = np.log1p(skipped_s / 5)
+        values[Transition.SKIPPED_WHERE_USUAL.value] = skipped * problem.stray[line]
+        values[Transition.SKIPPED_LETTERS.value] = np.log1p((problem.letters[start] - problem.letters[front]) / 5)
+        values[Transition.WAIT.value] = wait
+        if problem.speakers[problem.lines[state.front]] == problem.speakers[line]:
+            values[Transition.RUNS_ON.value] = max(0, 1 - (start - front) / (0.3 * SECOND))
+            values[Transition.SAME_SPEAKER_WAIT.value] = wait
+        return True
+    if early > SELF_OVERLAP:
+        values[Transition.OUT_OF_ORDER.value] = 1
+        values[Transition.EARLY.value] = early / SECOND
+    for _ in range(_HISTORY):
+        other = state.last
+        if other == NONE or problem.ends[state.front] <= start:
+            break
+        if problem.speakers[problem.lines[other]] == problem.speakers[line]:
+            if start < problem.ends[other] - SELF_OVERLAP:
+                return False
+        else:
+            _add_overlap(problem, start, end, other, values)
+        state = states[state.before]
+    values[Transition.OVERLAP_MARKED.value] = values[Transition.OVERLAPS.value] * problem.marked[line]
+    return True
+
+
+@compiled
+def _add_overlap(problem: Problem, start: int, end: int, other: int, values: Doubles) -> None:
+    low = max(start, problem.starts[other])
+    high = min(end, problem.ends[other])
+    if high - low <= SELF_OVERLAP:
+        return
+    heard = problem.overlap[high] - problem.overlap[low]
+    unheard = max(0, problem.speech[high] - problem.speech[low] - heard)
+    values[Transition.OVERLAPS.value] = 1
+    values[Transition.OVERLAP_HEARD.value] += heard / (high - low)
+    values[Transition.OVERLAP_UNHEARD.value] += np.log1p(unheard / (0.3 * SECOND))
+    values[Transition.OVERLAP_SHARE.value] += (high - low) / (
+        max(end, problem.ends[other]) - min(start, problem.starts[other])
     )
-    # The best path to a later end often starts in the chosen place, so those that start after it are found afresh.
-    exit, exit_start = ahead.exit.copy(), ahead.exit_start.copy()
-    stop = min(len(at) - 1, end + _RIVAL_FRAMES + 2 * (end - start))
-    exit[end : stop + 1], later = _sweep(step.chain.part(end, stop), ahead.entry[end : stop + 1], _NO_MOVES)
-    exit_start[end : stop + 1] = end + later
-    elsewhere = np.where((at <= start) | (exit_start >= end), exit + behind.entry[::-1], _NEVER)
-    other = int(np.argmax(elsewhere))
-    rival = None
-    if elsewhere[other] > _NEVER / 2:
-        first = int(exit_start[other])
-        rival = (step.low + first, step.low + other, float(exit[other] - ahead.entry[first]))
-    skipped = (ahead.entry + behind.entry[::-1]).max() - step.skip_cost
-    place_margin = by_end[end] - max(elsewhere[other], skipped)
-    frames = step.low + start + _word_frames(step.chain, start, end)
-    score = float(ahead.exit[end] - ahead.entry[start])
-    return Found(step.low + start, step.low + end, score, max(0, edge_margin), max(0, place_margin), rival, frames)
-
-
-def _word_frames(chain: Chain, start: int, end: int) -> Ints:
-    entry = np.full(end - start + 1, _NEVER)
-    entry[0] = 0
-    moves = np.zeros((end - start, len(chain.symbols)), np.uint8)
-    _sweep(chain.part(start, end), entry, moves)
-    return _trace(chain.symbols, chain.words, moves)
+    values[Transition.OVERLAP_LETTERS.value] += np.log1p((problem.letters[high] - problem.letters[low]) / 5)
+    values[Transition.SAME_EDGE.value] += int(start == problem.starts[other]) + int(end == problem.ends[other])
 
 
 @compiled
-def _trace(symbols: Ints, words: Ints, moves: NDArray[np.uint8]) -> Ints:
-    frames = np.zeros((words.max() + 1, 2), np.int64)
-    state = len(symbols) - 1
-    for frame in range(len(moves) - 1, -1, -1):
-        if symbols[state] != PAUSE:
-            frames[words[state], 0] = frame
-            frames[words[state], 1] = max(frames[words[state], 1], frame + 1)
-        state = max(0, state - moves[frame, state])
-    return frames
+def _look_ahead(problem: Problem, scores: Doubles, skips: Doubles) -> tuple[Doubles, Integers]:
+    """Roughly the most that each line and all after it can score, once the lines before it have reached each time.
+
+    It lets the beam compare placements that have got to different points of the recording.
+    """
+    lines = len(skips)
+    offsets = np.zeros(lines + 2, np.int64)
+    offsets[1:-1] = np.cumsum((problem.highs - problem.lows) // _GRID + 1)
+    offsets[-1] = offsets[-2] + 1
+    ahead = np.zeros(offsets[-1])
+    for line in range(lines - 1, -1, -1):
+        own = ahead[offsets[line] : offsets[line + 1]]
+        future = ahead[offsets[line + 1] : offsets[line + 2]]
+        low = problem.lows[line]
+        next_low = problem.lows[min(line + 1, lines - 1)]
+        in_turn = np.full(len(own), -np.inf)
+        aside = np.full(len(own), -np.inf)
+        for candidate in range(problem.offsets[line], problem.offsets[line + 1]):
+            score = scores[candidate]
+            onward = _at(future, next_low, problem.ends[candidate])
+            cell = min((problem.starts[candidate] - low) // _GRID + 1, len(own) - 1)
+            in_turn[cell] = max(in_turn[cell], score + onward)
+            cell = min((problem.ends[candidate] - low) // _GRID, len(own) - 1)
+            in_turn[cell] = max(in_turn[cell], score + onward - _ASIDE_NATS - max(score, 0) / 3)
+            cell = min(cell + _MOST_EARLY // _GRID, len(own) - 1)
+            for later in range(max(0, cell - _MOST_EARLY // _GRID), cell + 1):
+                aside[later] = max(aside[later], score - _ASIDE_NATS - max(score, 0) / 3)
+        best_in_turn = -np.inf
+        for cell in range(len(own) - 1, -1, -1):
+            best_in_turn = max(best_in_turn, in_turn[cell])
+            in_place = max(skips[line], aside[cell])
+            own[cell] = max(best_in_turn, in_place + _at(future, next_low, low + cell * _GRID))
+    return ahead, offsets
 
 
 @compiled
-def _entries(best: Reals, open_cost: float, frame_cost: float) -> tuple[Reals, Ints]:
-    entry, source = best.copy(), np.arange(len(best))
-    later = len(best) - 1
-    for at in range(len(best) - 2, -1, -1):
-        overlapped = best[later] - frame_cost * (later - at)
-        if overlapped - open_cost > best[at]:
-            entry[at], source[at] = overlapped - open_cost, later
-        if best[at] >= overlapped or later - at >= _MOST_OVERLAP_FRAMES:
-            later = at
-    return entry, source
-
-
-@compiled
-def _best_so_far(skipping: Reals, exit: Reals) -> tuple[Reals, Ints]:
-    best, choice = skipping.copy(), np.full(len(exit), -1)
-    end = 0
-    for at in range(len(exit)):
-        if exit[at] > exit[end]:
-            end = at
-        if exit[end] > best[at]:
-            best[at], choice[at] = exit[end], end
-    return best, choice
-
-
-@compiled
-def _sweep(chain: Chain, entry: Reals, moves: NDArray[np.uint8]) -> tuple[Reals, Ints]:
-    """The best score of ending at each boundary, and where that path starts. Moves are noted if there is room."""
-    symbols, words, longest, word_scores, letters, pause_scores, start_scores, end_scores, open_cost, stretch = chain
-    count = len(symbols)
-    scores, starts, word_starts = np.full(count, _NEVER), np.zeros(count, np.int64), np.zeros(count, np.int64)
-    exit, exit_start = np.full(len(entry), _NEVER), np.zeros(len(entry), np.int64)
-    for frame in range(len(entry) - 1):
-        for state in range(count - 1, -1, -1):
-            symbol, move = symbols[state], 0
-            score = scores[state]
-            if state == 0:
-                if entry[frame] + start_scores[frame] > score:
-                    score = entry[frame] + start_scores[frame]
-                    starts[0] = word_starts[0] = frame
-            else:
-                new_word = symbols[state - 1] == PAUSE
-                moving = scores[state - 1] - (open_cost if symbol == PAUSE else 0.0)
-                if moving > score:
-                    score = moving
-                    move = 1
-                if new_word and scores[state - 2] > score:
-                    score = scores[state - 2]
-                    move = 2
-                if move:
-                    starts[state] = starts[state - move]
-                    word_starts[state] = frame if new_word else word_starts[state - 1]
-            if symbol == PAUSE:
-                score += pause_scores[frame]
-            else:
-                score += word_scores[frame, words[state]] + letters[frame, symbol]
-                if frame - word_starts[state] >= longest[words[state]]:
-                    score -= stretch
-            scores[state] = score
-            if len(moves):
-                moves[frame, state] = move
-        exit[frame + 1], exit_start[frame + 1] = scores[-1] + end_scores[frame + 1], starts[-1]
-    return exit, exit_start
+def _at(grid: Doubles, low: int, frame: int) -> float:
+    return float(grid[min(max(frame - low, 0) // _GRID, len(grid) - 1)])

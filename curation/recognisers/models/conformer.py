@@ -14,9 +14,9 @@ from safetensors import safe_open
 from torch import Tensor
 from torch.nn import functional
 
-from ...builder.audio.decoder import Floats
-from ...metadata.records import SAMPLE_RATE
-from .int8 import Int8Linear
+from childes_aligned.builder.audio.arrays import Floats
+from childes_aligned.curation.recognisers.models.int8 import Int8Linear
+from childes_aligned.metadata.records import SAMPLE_RATE
 
 Layer = Callable[[Tensor], Tensor]
 
@@ -104,7 +104,9 @@ class Encoder:
         audio = torch.from_numpy(samples * np.float32(_PEAK / max(float(np.abs(samples).max()), 1e-9)))
         audio = torch.cat([audio[:1], audio[1:] - _PREEMPHASIS * audio[:-1]])
         window = torch.hann_window(_WINDOW_SAMPLES, periodic=False)
-        spectrum = torch.stft(audio, _FFT, HOP_SAMPLES, _WINDOW_SAMPLES, window, pad_mode="constant", return_complex=True)
+        spectrum = torch.stft(
+            audio, _FFT, HOP_SAMPLES, _WINDOW_SAMPLES, window, pad_mode="constant", return_complex=True
+        )
         power = spectrum.real.square() + spectrum.imag.square()
         bands = torch.log(self._filters @ power + 2**-24).T[: len(samples) // HOP_SAMPLES]
         return (bands - bands.mean(dim=0)) / (bands.std(dim=0) + _NORM_EPSILON)

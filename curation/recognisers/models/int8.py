@@ -1,11 +1,14 @@
 """A linear layer in 8-bit integers, through oneDNN's kernels for x86 processors."""
 
+import functools
+import platform
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ...builder.audio.decoder import Floats
-from ..compiled import compiled
+from childes_aligned.builder.audio.arrays import Floats
+from childes_aligned.curation.compiled import compiled
 
 # Seven bits, because without VNNI two products are added in 16 bits, where 2 * 255 * 127 would overflow.
 _LARGEST_WEIGHT = 63
@@ -13,11 +16,18 @@ _LARGEST_INPUT = 127
 _ZERO_POINT = 128
 
 
+@functools.cache
+def is_available() -> bool:
+    """On other processors these kernels are missing or slower than floats."""
+    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    return is_x86 and all(hasattr(torch.ops.onednn, name) for name in ("qlinear_prepack", "qlinear_pointwise"))
+
+
 class Int8Linear:
     """Each row of the weights has its own scale, and so has each frame of the input."""
 
     def __init__(self, weight: torch.Tensor, bias: torch.Tensor) -> None:
-        integers, scales = _quantised(weight.numpy(), _LARGEST_WEIGHT, 0)
+        integers, scales = _quantised(weight.contiguous().numpy(), _LARGEST_WEIGHT, 0)
         self._packed = torch.ops.onednn.qlinear_prepack(torch.from_numpy(integers.view(np.int8)), None)
         self._scales = torch.from_numpy(scales)
         self._zero_points = torch.zeros(len(scales), dtype=torch.int64)

@@ -6,7 +6,11 @@ from contextlib import contextmanager
 
 import torch
 
+from childes_aligned.curation.recognisers.models import int8
 from childes_aligned.curation.recognisers.models.internals import cpu_has_bfloat16
+from childes_aligned.curation.recognisers.precision import Precision, requested_precision
+
+DTYPES = {Precision.INT8: torch.int8, Precision.BFLOAT16: torch.bfloat16, Precision.FLOAT32: torch.float32}
 
 
 def device() -> torch.device:
@@ -18,7 +22,20 @@ def device() -> torch.device:
 
 
 def precision() -> torch.dtype:
+    return DTYPES[float_precision()]
+
+
+def fastest_precision() -> Precision:
+    """For a model that can also run in int8, which it does on x86 processors."""
+    if requested_precision() is None and device().type == "cpu" and int8.is_available():
+        return Precision.INT8
+    return float_precision()
+
+
+def float_precision() -> Precision:
     """bfloat16 where hardware has it. Never float16, in which some of these encoders overflow."""
+    if requested := requested_precision():
+        return requested
     match device().type:
         case "cuda":
             fast = torch.cuda.is_bf16_supported(including_emulation=False)
@@ -26,7 +43,7 @@ def precision() -> torch.dtype:
             fast = cpu_has_bfloat16()
         case _:
             fast = torch.backends.mps.is_macos_or_newer(14, 0)
-    return torch.bfloat16 if fast else torch.float32
+    return Precision.BFLOAT16 if fast else Precision.FLOAT32
 
 
 @contextmanager

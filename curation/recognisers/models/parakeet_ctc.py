@@ -6,24 +6,28 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from huggingface_hub import hf_hub_download
+from safetensors import SafetensorError
 
-from ...builder.audio.decoder import Floats
-from ...metadata.records import SAMPLES_PER_MS
-from . import machine
-from .conformer import HOP_SAMPLES, SUBSAMPLING, Encoder, Shape, Weights
-from .emissions import BLANK, KEPT_TOKENS, STEPS_PER_NAT, WORD_START, Emissions
-from .protocol import Guess
+from childes_aligned.builder.audio.arrays import Floats
+from childes_aligned.curation.recognisers.emissions import STEPS_PER_NAT
+from childes_aligned.curation.recognisers.models import machine
+from childes_aligned.curation.recognisers.models.conformer import HOP_SAMPLES, SUBSAMPLING, Encoder, Shape, Weights
+from childes_aligned.curation.recognisers.precision import Precision
+from childes_aligned.curation.recognisers.protocol import Guess, Recogniser
+from childes_aligned.curation.recognisers.top_tokens import BLANK, KEPT_TOKENS, WORD_START, TopTokens
+from childes_aligned.metadata.errors import ModelError
+from childes_aligned.metadata.languages import Language
+from childes_aligned.metadata.records import SAMPLES_PER_MS
 
 
-class ParakeetCtc:
+class ParakeetCtc(Recogniser):
     window_ms = 20_000
-    frame_ms = SUBSAMPLING * HOP_SAMPLES // SAMPLES_PER_MS
+    token_frame_ms = SUBSAMPLING * HOP_SAMPLES // SAMPLES_PER_MS
     batch_size = 1  # one window already has enough frames to fill a matrix product
 
     @machine.inference()
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, language: Language) -> None:
         config = _json(source, "config.json")
         encoder = config["encoder_config"]
         shape = Shape(
@@ -32,30 +36,37 @@ class ParakeetCtc:
             width=encoder["hidden_size"],
             mel_bands=encoder["num_mel_bins"],
             scale_input=encoder["scale_input"],
-            most_frames=self.window_ms // self.frame_ms + 1,
+            most_frames=self.window_ms // self.token_frame_ms + 1,
         )
         pieces = {number: piece for piece, number in _json(source, "tokenizer.json")["model"]["vocab"].items()}
         self._vocabulary = tuple(_token(pieces.get(number, BLANK)) for number in range(config["vocab_size"]))
-        weights = Weights(_file(source, "model.safetensors"), machine.device(), torch.int8)
-        self._encoder = Encoder(weights, shape)
-        self._head = weights.linear("ctc_head", quantise=False)
+        weights = Weights(_file(source, "model.safetensors"), machine.device(), machine.DTYPES[self.precision])
+        try:
+            self._encoder = Encoder(weights, shape)
+            self._head = weights.linear("ctc_head", quantise=False)
+        except SafetensorError as error:
+            raise ModelError(f"{source} lacks weights that a recogniser needs, or they are damaged: {error}") from error
+
+    @property
+    def precision(self) -> Precision:
+        return machine.fastest_precision()
 
     @machine.inference()
-    def emissions(self, audio: Floats) -> Emissions:
+    def top_tokens(self, audio: Floats) -> TopTokens:
         """Timed from the start of the audio."""
         logits = self._head(self._encoder(audio)).float()
         best = logits.log_softmax(dim=1).topk(min(KEPT_TOKENS, logits.shape[1]))
         costs = (-STEPS_PER_NAT * best.values).round().clamp(0, 255)
-        return Emissions(
+        return TopTokens(
             self._vocabulary,
-            self.frame_ms,
-            np.arange(len(logits), dtype=np.int32) * self.frame_ms,
+            self.token_frame_ms,
+            np.arange(len(logits), dtype=np.int32) * self.token_frame_ms,
             best.indices.cpu().numpy().astype(np.uint16),
             costs.cpu().numpy().astype(np.uint8),
         )
 
     def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:
-        return [[Guess(text, a / 1000, b / 1000) for text, a, b in self.emissions(piece).words()] for piece in audio]
+        return [[Guess(text, a / 1000, b / 1000) for text, a, b in self.top_tokens(piece).words()] for piece in audio]
 
 
 def _token(piece: str) -> str:
@@ -69,6 +80,3 @@ def _file(source: str, name: str) -> Path:
 
 def _json(source: str, name: str) -> Any:
     return json.loads(_file(source, name).read_text(encoding="utf-8"))
-
-
-load = ParakeetCtc

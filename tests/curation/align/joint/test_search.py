@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from childes_aligned.curation.align.joint_new.search import TRANSITIONS, Problem, Transition, search
+from childes_aligned.curation.align.joint.search import TRANSITIONS, Problem, Transition, search
 
 FRAMES = 150
 

@@ -1,24 +1,22 @@
-"""A CTC model's emissions: its likeliest tokens at each frame that it listened to."""
+"""The emissions of a CTC model over word pieces, kept small: its likeliest tokens at each frame that it heard."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...builder.audio.decoder import Floats
-from ...metadata.records import Word
+from childes_aligned.curation.recognisers.emissions import STEPS_PER_NAT
+from childes_aligned.metadata.records import Word
 
 BLANK = ""
 WORD_START = " "
 KEPT_TOKENS = 32
-STEPS_PER_NAT = 8
 
 
 @dataclass(frozen=True)
-class Emissions:
+class TopTokens:
     vocabulary: tuple[str, ...]  # a token that starts a word starts with a space, and the blank is empty
     frame_ms: int
     starts_ms: NDArray[np.int32]  # of each frame; silence that was skipped has none
@@ -26,7 +24,7 @@ class Emissions:
     costs: NDArray[np.uint8]  # minus the log of each one's probability, in steps
 
     @classmethod
-    def joined(cls, parts: Sequence["Emissions"]) -> "Emissions":
+    def joined(cls, parts: Sequence["TopTokens"]) -> "TopTokens":
         return cls(
             parts[0].vocabulary,
             parts[0].frame_ms,
@@ -36,7 +34,7 @@ class Emissions:
         )
 
     @classmethod
-    def load(cls, path: Path) -> "Emissions":
+    def load(cls, path: Path) -> "TopTokens":
         with np.load(path) as file:
             vocabulary = tuple(file["vocabulary"].tolist())
             return cls(vocabulary, int(file["frame_ms"]), file["starts_ms"], file["tokens"], file["costs"])
@@ -62,14 +60,3 @@ class Emissions:
             else:
                 words[-1] = Word(words[-1].text + token, words[-1].start_ms, start + self.frame_ms)
         return [word for word in words if word.text]
-
-
-@runtime_checkable
-class Emitter(Protocol):
-    """A recogniser that gives its emissions."""
-
-    window_ms: int
-    frame_ms: int
-
-    def emissions(self, audio: Floats) -> Emissions:
-        """One frame for each `frame_ms` of the audio."""

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....metadata.records import Word
-from ...acoustics.spectra import FRAME_MS
-from ...compiled import compiled
-from .lines import Integers, Line
+from childes_aligned.curation.align.joint.lines import Integers, Line
+from childes_aligned.curation.compiled import compiled
+from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
+from childes_aligned.metadata.records import Word
 
 _SECOND = 1000 // FRAME_MS
 _LONGEST_PHRASE = 3  # words

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ...acoustics.spectra import Floats
+from childes_aligned.builder.audio.arrays import Floats
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 

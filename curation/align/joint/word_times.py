@@ -3,13 +3,13 @@
 import numpy as np
 from scipy import ndimage
 
-from ....metadata.records import Word
-from ...acoustics.spectra import FRAME_MS
-from ...compiled import compiled
-from .evidence import Evidence
-from .hearing import Events, Spelling
-from .lines import UNKNOWN, Integers, Line
-from .search import Doubles
+from childes_aligned.curation.align.joint.evidence import Evidence
+from childes_aligned.curation.align.joint.hearing import Events, Spelling
+from childes_aligned.curation.align.joint.lines import Integers, Line
+from childes_aligned.curation.align.joint.search import Doubles
+from childes_aligned.curation.compiled import compiled
+from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
+from childes_aligned.metadata.records import UNINTELLIGIBLE, Word
 
 _TOKEN_DELAY_FRAMES = 2.0  # from the start of a token's sound to the middle of the frame that has the token
 _LETTERS_PER_UNKNOWN = 6
@@ -19,9 +19,9 @@ _SILENCE_RATE = 0.02  # at which the clock of speech runs on in a pause
 
 def word_times(line: Line, start: int, end: int, evidence: Evidence) -> tuple[Word, ...]:
     """What was heard pins some letters down. The others share the speech between them."""
-    sizes = np.array([_LETTERS_PER_UNKNOWN if word == UNKNOWN else len(word) for word in line.words])
+    sizes = np.array([_LETTERS_PER_UNKNOWN if word == UNINTELLIGIBLE else len(word) for word in line.words])
     edges = np.append(0, np.cumsum(sizes))
-    is_known = np.repeat([word != UNKNOWN for word in line.words], sizes)
+    is_known = np.repeat([word != UNINTELLIGIBLE for word in line.words], sizes)
     letters, times = _heard_letters(line, start, end, evidence)
     positions = np.flatnonzero(is_known)[letters.astype(np.int64)] + letters % 1
     inside = (positions > 0) & (times > start) & (times < end)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ...acoustics.spectra import Floats
-from .cues import SECOND, bullet_cues, line_cues, sound_cues, text_cues, voice_cues
-from .evidence import Evidence
-from .lines import Integers, Line
-from .scorer import Cues, Scorer
-from .stretch import Windows
+from childes_aligned.builder.audio.arrays import Floats
+from childes_aligned.curation.align.joint.cues import SECOND, bullet_cues, line_cues, sound_cues, text_cues, voice_cues
+from childes_aligned.curation.align.joint.evidence import Evidence
+from childes_aligned.curation.align.joint.lines import Integers, Line
+from childes_aligned.curation.align.joint.scorer import Cues, Scorer
+from childes_aligned.curation.align.joint.stretch import Windows
 
 _SHORTEST_FRAMES = 5
 _LEAST_KEPT = 64  # for each line, and one more for each second of its window
@@ -87,7 +87,9 @@ def _spans(line: Line, window: Windows, evidence: Evidence) -> tuple[Integers, I
     longest = most_speech + SECOND * min(1.5 * len(line.words) - 0.5, 3 + 0.3 * len(line.words))
     speech = evidence.speech.running
     lows = np.searchsorted(ends, starts + shortest)
-    highs = np.minimum(np.searchsorted(ends, starts + longest), np.searchsorted(speech[ends], speech[starts] + most_speech))
+    highs = np.minimum(
+        np.searchsorted(ends, starts + longest), np.searchsorted(speech[ends], speech[starts] + most_speech)
+    )
     counts = np.maximum(highs - lows, 0)
     ends = ends[np.arange(counts.sum()) + np.repeat(lows - (np.cumsum(counts) - counts), counts)]
     starts = np.repeat(starts, counts)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .spectra import Floats
+from childes_aligned.builder.audio.arrays import Floats
 
 WEIGHTS = Path(__file__).with_name("frames.npz")
 DILATIONS = (1, 2, 4, 8, 16, 1, 3, 9, 1)

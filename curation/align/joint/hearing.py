@@ -6,11 +6,13 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ....metadata.records import Word
-from ...acoustics.spectra import FRAME_MS, Floats
-from ...compiled import compiled
-from ...recognisers.tokens import STEPS_PER_NAT, WORD_START, Emissions
-from .lines import Integers
+from childes_aligned.builder.audio.arrays import Floats
+from childes_aligned.curation.align.joint.lines import Integers
+from childes_aligned.curation.compiled import compiled
+from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
+from childes_aligned.curation.recognisers.emissions import STEPS_PER_NAT
+from childes_aligned.curation.recognisers.top_tokens import WORD_START, TopTokens
+from childes_aligned.metadata.records import Word
 
 _EARLY_FRAMES = 3  # a recogniser may put a sound this far before a line, or after it
 _LATE_FRAMES = 4
@@ -63,7 +65,7 @@ def _certain(times: Floats | Integers, symbols: Sequence[int]) -> Events:
 class Tokens:
     """A CTC model's tokens, in any way that they can spell the text. One that costs `deaf_nats` counts for nothing."""
 
-    def __init__(self, emissions: Emissions, deaf_nats: float) -> None:
+    def __init__(self, emissions: TopTokens, deaf_nats: float) -> None:
         self._numbers = {token: number for number, token in enumerate(emissions.vocabulary) if token.strip()}
         self._longest = max(map(len, emissions.vocabulary))
         self._pieces: dict[str, list[tuple[int, int, int]]] = {}

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...acoustics.spectra import FRAME_MS, Floats
-from .evidence import Evidence
-from .hearing import matched
-from .lines import UNKNOWN, Integers, Line
-from .scorer import Cues
+from childes_aligned.builder.audio.arrays import Floats
+from childes_aligned.curation.align.joint.evidence import Evidence
+from childes_aligned.curation.align.joint.hearing import matched
+from childes_aligned.curation.align.joint.lines import Integers, Line
+from childes_aligned.curation.align.joint.scorer import Cues
+from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
+from childes_aligned.metadata.records import UNINTELLIGIBLE
 
 SECOND = 1000 // FRAME_MS
 NEAR = 10  # frames, on either side of an edge
@@ -63,8 +65,8 @@ def line_cues(lines: Sequence[Line], rows: Integers, evidence: Evidence) -> Cues
         "words": [np.log(len(line.words)) for line in lines],
         "weight": [np.log(_weight(line)) for line in lines],
         "unknowns": [np.log1p(line.unknowns) for line in lines],
-        "starts_unknown": [line.words[0] == UNKNOWN for line in lines],
-        "ends_unknown": [line.words[-1] == UNKNOWN for line in lines],
+        "starts_unknown": [line.words[0] == UNINTELLIGIBLE for line in lines],
+        "ends_unknown": [line.words[-1] == UNINTELLIGIBLE for line in lines],
         "is_child": [line.is_child for line in lines],
         "youth": [line.is_child * max(0, 1 - (line.age_months or 40) / _GROWN_MONTHS) for line in lines],
         "has_bullet": [line.bullet is not None for line in lines],

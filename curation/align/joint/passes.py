@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .candidates import Candidates
-from .choice import Choice, choose
-from .confidence import confidence_cues
-from .evidence import Evidence
-from .lines import Line, speaker_numbers
-from .profiles import Profiles
-from .scorer import Cues, Scorer, Weights
-from .search import Problem, search
-from .stretch import Windows
+from childes_aligned.curation.align.joint.candidates import Candidates
+from childes_aligned.curation.align.joint.choice import Choice, choose
+from childes_aligned.curation.align.joint.confidence import confidence_cues
+from childes_aligned.curation.align.joint.evidence import Evidence
+from childes_aligned.curation.align.joint.lines import Line, speaker_numbers
+from childes_aligned.curation.align.joint.profiles import Profiles
+from childes_aligned.curation.align.joint.scorer import Cues, Scorer, Weights
+from childes_aligned.curation.align.joint.search import Problem, search
+from childes_aligned.curation.align.joint.stretch import Windows
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 from scipy import fft, ndimage
 
-Floats = NDArray[np.float32]
+from childes_aligned.builder.audio.arrays import Floats
 
 FRAME_MS = 20
 FRAME_SAMPLES = 320

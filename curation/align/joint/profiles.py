@@ -6,15 +6,15 @@ What is usual for a line comes from the same speaker's lines around it, never fr
 import numpy as np
 from scipy import ndimage
 
-from ...acoustics.spectra import Floats
-from .bullets import BulletModel
-from .candidates import Candidates
-from .choice import Choice
-from .cues import PART, SECOND, dot, unit
-from .evidence import Evidence
-from .lines import Integers, Line, speaker_numbers
-from .scorer import Cues
-from .search import Doubles
+from childes_aligned.builder.audio.arrays import Floats
+from childes_aligned.curation.align.joint.bullets import BulletModel
+from childes_aligned.curation.align.joint.candidates import Candidates
+from childes_aligned.curation.align.joint.choice import Choice
+from childes_aligned.curation.align.joint.cues import PART, SECOND, dot, unit
+from childes_aligned.curation.align.joint.evidence import Evidence
+from childes_aligned.curation.align.joint.lines import Integers, Line, speaker_numbers
+from childes_aligned.curation.align.joint.scorer import Cues
+from childes_aligned.curation.align.joint.search import Doubles
 
 _NEIGHBOURS = 40  # of the same speaker, on each side
 _NEARBY_LINES = 12  # of any speaker, on each side
@@ -43,12 +43,13 @@ class Profiles:
         sizes = np.linalg.norm(sums, axis=1)
         self._main_speakers = np.argsort(-sizes)[:_MOST_VOICES]
         self._main_voices = (sums / np.maximum(sizes, 0.3)[:, None])[self._main_speakers]
-        self.stray, self._stray_voice = self._unclaimed(placed, choice)
+        self.stray, self._stray_voice, stray_child = self._unclaimed(placed, choice)
 
         worded = weights * (placed.cues["letters"] > 0)
         self._usual = {name: self._mean(placed.cues[name], worded) for name in _HABITS}
         self._usual["own_voice"] = self._mean(dot(voices, self._own_voices), say * self._has_voice)
         self._has_habits = np.minimum(self._around(worded), 1)
+        signs = np.array([1 if line.is_child else -1 for line in lines])
         others = self._others(voices, self._speakers)
         self.of_lines: Cues = {
             **{f"usual_{name}": values for name, values in self._usual.items()},
@@ -57,6 +58,8 @@ class Profiles:
             "habits_known": np.log1p(self._around(worded)),
             "speaker_placed": self._around(choice.right) / (self._around(np.ones(len(lines))) + 1),
             "stray": self.stray,
+            # Positive where the voice that is in no line suits this speaker's age better than their lines do.
+            "stray_fits_age": self.stray * (signs * stray_child / 3 - self._usual["age_fits"]),
             "stray_like_own": self._own_voices @ self._stray_voice,
         }
 
@@ -102,8 +105,8 @@ class Profiles:
     def _mean(self, values: Floats | Doubles, weights: Doubles) -> Doubles:
         return self._around(values * weights) / (self._around(weights) + 0.1)
 
-    def _unclaimed(self, placed: Candidates, choice: Choice) -> tuple[Doubles, Floats]:
-        """Of the speech between lines: its share around each line, and its mean voice."""
+    def _unclaimed(self, placed: Candidates, choice: Choice) -> tuple[Doubles, Floats, float]:
+        """Of the speech between lines: its share around each line, its mean voice, and how childlike it is."""
         found = np.flatnonzero(choice.right > 1 - _SURE)
         fronts = np.maximum.accumulate(placed.ends[found])[:-1]
         resumes = np.maximum(placed.starts[found[1:]], fronts)
@@ -114,7 +117,8 @@ class Profiles:
         around = nearby_sum(between, _NEARBY_LINES) - between
         share = around / (around + nearby_sum(inside, _NEARBY_LINES) + SECOND)
         voice = self._evidence.voice.sum(fronts, resumes).sum(axis=0)
-        return share, voice / (np.linalg.norm(voice) + SECOND)
+        child = self._evidence.child.sum(fronts, resumes).sum() / (between.sum() + SECOND)
+        return share, voice / (np.linalg.norm(voice) + SECOND), float(child)
 
 
 def nearby_sum(values: Doubles, reach: int) -> Doubles:

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...acoustics.spectra import FRAME_MS
-from ...compiled import compiled
-from .candidates import Candidates
-from .lines import Integers
-from .search import NONE, Doubles
+from childes_aligned.curation.align.joint.candidates import Candidates
+from childes_aligned.curation.align.joint.lines import Integers
+from childes_aligned.curation.align.joint.search import NONE, Doubles
+from childes_aligned.curation.compiled import compiled
+from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
 
 EXACT_FRAMES = 250 // FRAME_MS
 _NEGLIGIBLE = 1e-4

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from ...metadata.records import Span
-from . import network
-from .network import Output
-from .spectra import CONTEXT_FRAMES, FRAME_MS, Floats, spectra
+from childes_aligned.builder.audio.arrays import Floats
+from childes_aligned.curation.recognisers.acoustics import network
+from childes_aligned.curation.recognisers.acoustics.network import Output
+from childes_aligned.curation.recognisers.acoustics.spectra import CONTEXT_FRAMES, FRAME_MS, spectra
+from childes_aligned.metadata.records import Span
 
 _BLOCK_FRAMES = 3000
 _MARGIN_FRAMES = CONTEXT_FRAMES + network.REACH_FRAMES  # so that no result depends on where a block ends
