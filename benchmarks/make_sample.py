@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from benchmarks.voices import RATE, say
+from benchmarks.simulator.synthesis import say
+from benchmarks.simulator.takes import RATE
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.align.protocol import Decision
 from childes_aligned.curation.clips.maker import ClipMaker

@@ -81,7 +81,10 @@ def roughened(frames: Frames, random: np.random.Generator) -> Frames:
         logits = special.logit(np.clip(probability, 1e-5, 1 - 1e-5)) + amount * size * _drifting(length, span, random)
         return special.expit(logits).astype(np.float32)
 
-    child = frames.child * (1 - 0.4 * amount) + amount * (random.normal(0, 2) + _drifting(length, 25, random))
+    child = frames.child * (1 - 0.4 * amount) + amount * (random.normal(0, 1.5) + _drifting(length, 25, random))
+    # Each speaker's age is misjudged in its own way.
+    slant = random.standard_normal(frames.voice.shape[1])
+    child += 2.5 * amount * ndimage.uniform_filter1d(frames.voice @ slant, 15)
     voice = frames.voice + 0.17 * amount * _drifting(frames.voice.shape, 20, random)
     return frames._replace(
         speech=shaken(frames.speech, 1.2, 10),
@@ -91,6 +94,29 @@ def roughened(frames: Frames, random: np.random.Generator) -> Frames:
         child=child.astype(np.float32),
         voice=unit(voice + 0.15 * amount * random.standard_normal(voice.shape[1])).astype(np.float32),
     )
+
+
+def with_false_alarms(frames: Frames, lines: list[TrueLine], random: np.random.Generator) -> Frames:
+    """Noises that the frame network has never met, such as a cry or a cough, can look to it like a short line."""
+    result = Frames(*(column.copy() for column in frames))
+    short = [line.span for line in lines if line.span.duration_ms < 900] or [lines[0].span]
+    for _ in range(random.poisson(len(frames.speech) * FRAME_MS / 1000 * random.choice([0, 0.04, 0.12]))):
+        start, end = (ms // FRAME_MS for ms in short[random.integers(len(short))])
+        source = np.arange(max(0, start - 3), min(end + 3, len(frames.speech)))
+        target = source - source[0] + random.integers(len(frames.speech) - len(source) + 1)
+        is_free = frames.speech[target] < 0.5
+        if is_free.mean() > 0.7:
+            source = source[is_free]
+            target = target[is_free]
+            strength = random.uniform(0.5, 1)
+            for name in ("speech", "start", "end"):
+                column = getattr(result, name)
+                column[target] = np.maximum(column[target], strength * getattr(frames, name)[source])
+            result.child[target] = frames.child[source] + random.normal(1, 2)
+            result.snr_db[target] = frames.snr_db[source]
+            result.level_db[target] = frames.level_db[source] + random.normal(0, 5)
+            result.voice[target] = unit(frames.voice[source] + random.normal(0, 0.2, frames.voice.shape[1]))
+    return result
 
 
 def foreign_stream(words: list[Word], random: np.random.Generator) -> list[Word]:
@@ -125,7 +151,7 @@ def half_deaf(tokens: TopTokens, random: np.random.Generator) -> TopTokens:
 def evidence_of(heard: Heard, streams_only: bool, random: np.random.Generator) -> Evidence:
     tokens = half_deaf(heard.emissions, random) if random.random() < 0.4 else heard.emissions
     words = Spelling().stream(tokens.words())
-    frames = roughened(heard.frames, random)
+    frames = roughened(with_false_alarms(heard.frames, heard.lines, random), random)
     if streams_only:
         return Evidence(frames, [foreign_stream(words, random) for _ in range(random.choice([1, 1, 2, 4]))], None)
     others = [foreign_stream(words, random)] if random.random() < 0.1 else []

@@ -1,4 +1,4 @@
-"""Fit the frame network on freshly mixed scenes. It needs no recogniser, and a GPU does it in minutes.
+"""Fit the frame network on freshly mixed scenes. It needs no recogniser.
 
 python -m benchmarks.simulator.fit_frames BANK curation/recognisers/acoustics/frames.npz [--scenes N] [--steps N]
 """
@@ -33,7 +33,7 @@ KINDS = [
     *[scenes.meeting] * 2,
     *[scenes.reading] * 3,
     *[functools.partial(scenes.gathering, worded=False)] * 5,
-    scenes.elicited,
+    *[scenes.elicited] * 2,
 ]
 cached_bank = functools.cache(load_bank)
 
@@ -154,10 +154,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("bank", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--scenes", type=int, default=8000)
-    parser.add_argument("--steps", type=int, default=9000)
-    parser.add_argument("--batch", type=int, default=48)
-    parser.add_argument("--channels", type=int, default=160)
+    parser.add_argument("--scenes", type=int, default=1000)
+    parser.add_argument("--steps", type=int, default=4500)
+    parser.add_argument("--batch", type=int, default=4)
+    parser.add_argument("--channels", type=int, default=80)
     parser.add_argument("--jobs", type=int, default=None)
     arguments = parser.parse_args()
     cached_bank(arguments.bank)

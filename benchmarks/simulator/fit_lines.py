@@ -36,7 +36,8 @@ CONFIDENCE_CUES = """
     exact right spoken line_before line_after close_heard wide_heard worse_side_heard wide_anchors close_placed
     wide_placed shared crowded_start crowded_end letters unknowns starts_unknown ends_unknown is_child duration
     words_share letters_share faint_share letters_found letters_head letters_tail letters_precision
-    unusual_letters_share odd_pace start_mass end_mass overlap short_pauses age_fits stray_fits_age has_emissions
+    unusual_letters_share odd_pace start_mass end_mass overlap short_pauses age_fits stray_fits_age said_again usual_said_after
+    stray_like_own has_emissions
 """.split()  # noqa: SIM905
 
 

@@ -71,16 +71,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("bank", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--count", type=int, default=240)
+    parser.add_argument("--count", type=int, default=140)
+    parser.add_argument("--elicited", type=int, default=20, help="further recordings of that kind")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")  # Praat remarks on each take that it finds no pitch in
     bank = load_bank(arguments.bank)
     (arguments.out / "truth.tsv").unlink(missing_ok=True)
     made = dict.fromkeys((corpus for corpus, _, _ in KINDS), 0)
-    for number in range(arguments.count):
+    for number in range(arguments.count + arguments.elicited):
         random = np.random.default_rng([2, arguments.seed, number])
-        corpus, make, seconds = KINDS[number % len(KINDS)]
+        corpus, make, seconds = KINDS[number % len(KINDS)] if number < arguments.count else KINDS[-1]
         scene = make(bank, random, seconds, made[corpus])
         made[corpus] += 1
         name = f"childes/Eng-NA/{corpus}/S{number:03}/s{number:03}"

@@ -1,4 +1,4 @@
-"""The paper's filter for the `asr` config: a clip stays if a recogniser hears neither much more nor much less than its text."""
+"""The paper's asr filter: a clip stays if a recogniser hears neither much more nor much less than its text."""
 
 from collections.abc import Sequence
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.align.joint.cues import SECOND, bullet_cues, line_cues, sound_cues, text_cues, voice_cues
+from childes_aligned.curation.align.joint.echoes import echo_cues
 from childes_aligned.curation.align.joint.evidence import Evidence
 from childes_aligned.curation.align.joint.lines import Integers, Line
 from childes_aligned.curation.align.joint.scorer import Cues, Scorer
@@ -22,7 +23,7 @@ _MOST_MATCHING = 1e8  # starts times letters squared, for one line
 
 @dataclass(frozen=True)
 class Candidates:
-    """Sorted by line."""
+    """Sorted by line, then by start."""
 
     lines: Integers
     starts: Integers
@@ -55,6 +56,7 @@ def find_candidates(lines: list[Line], windows: Windows, evidence: Evidence, sho
     for block in all_spans(lines, windows, evidence):
         kept = block[_best_of_each_line(block, shortlist(block.cues)[:, 0], windows)]
         cues = kept.cues | voice_cues(kept.starts, kept.ends, evidence)
+        cues |= echo_cues(kept.lines, kept.starts, kept.ends, kept.cues)
         # Half precision, because these are held for the whole recording.
         parts.append(Candidates(kept.lines, kept.starts, kept.ends, {n: c.astype(np.float16) for n, c in cues.items()}))
     return Candidates.joined(parts)

@@ -21,7 +21,20 @@ _NEARBY_LINES = 12  # of any speaker, on each side
 _SURE = 0.6
 _MOST_VOICES = 12
 _FULL_SAY_S = 1.5  # a line this long says as much of a voice as any
-_HABITS = ("words_share", "letters_share", "faint_share", "letters_ratio", "pace", "short_pauses", "level", "age_fits")
+_HABITS = (
+    "words_share",
+    "letters_share",
+    "faint_share",
+    "letters_ratio",
+    "pace",
+    "short_pauses",
+    "level",
+    "age_fits",
+    "said_before",
+    "said_after",
+    "age_fits_over_echo",
+    "pace_over_echo",
+)
 
 
 class Profiles:

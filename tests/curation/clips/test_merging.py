@@ -11,9 +11,10 @@ from childes_aligned.metadata.transcripts.chat_lines import speech_of
 from childes_aligned.metadata.transcripts.selection import Selection
 
 
-def clips_of(lines, settings=None, other_speech=()):
+def clips_of(lines, settings=None, other_speech=(), texts=None):
     utterances = tuple(
-        Utterance(speaker, "hi .", speech_of("hi ."), Span(*span) if span else None) for speaker, *span in lines
+        Utterance(speaker, text, speech_of(text), Span(*span) if span else None)
+        for (speaker, *span), text in zip(lines, texts or ["hi ."] * len(lines), strict=True)
     )
     transcript = Transcript(Place("a", "a", "a"), ("eng",), {"CHI": Speaker("Target_Child")}, utterances)
     timings = [Timing(line.bullet, "original") for line in utterances]
@@ -35,6 +36,13 @@ def clips_of(lines, settings=None, other_speech=()):
 def test_merging_and_padding_by_our_rule_and_the_papers(lines, ours, papers):
     assert [clip.span for clip in clips_of(lines)] == ours
     assert [clip.span for clip in clips_of(lines, PAPER_CLIPS)] == papers
+
+
+def test_a_clear_line_is_merged_with_an_unintelligible_one_only_by_the_papers_rule():
+    lines = [("CHI", 1000 * n, 1000 * n + 600) for n in range(5)]
+    texts = ["more .", "juice .", "xxx .", "yyy cup .", "mine ."]
+    assert [clip.utterance_indices for clip in clips_of(lines, texts=texts)] == [(0, 1), (2, 3), (4,)]
+    assert [clip.utterance_indices for clip in clips_of(lines, PAPER_CLIPS, texts=texts)] == [(0, 1, 2, 3, 4)]
 
 
 def test_untranscribed_talk_stops_both_and_overlap_is_marked():

@@ -54,6 +54,7 @@ def words_in_place(model, folder):
 @pytest.mark.parametrize(
     "model",
     [
+        "parakeet-ctc",
         "wav2vec2",
         "openai/whisper-tiny",
         *(pytest.param(name, marks=large) for name in ("parakeet", "canary", "whisper")),

@@ -1,30 +1,25 @@
 import shutil
+import sys
 from dataclasses import replace
-from itertools import combinations_with_replacement
 
 import numpy as np
 import pytest
 import soxr
-from hypothesis import given
-from hypothesis import strategies as st
 
 from childes_aligned import JointSettings, Settings, curate
 from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.curation.align.joint import decoder
-from childes_aligned.curation.align.joint.bullets import BulletModel
-from childes_aligned.curation.align.joint.confidence import fitting
-from childes_aligned.curation.align.joint.script import Line
-from childes_aligned.curation.align.joint.search import Chain, Step, search
+from childes_aligned.curation.align.joint.aligner import align
 from childes_aligned.curation.align.protocol import AlignerInput
 from childes_aligned.curation.demo import SAMPLE
 from childes_aligned.curation.evaluation.boundaries import child_lines, read_truth, score, spans_of
+from childes_aligned.curation.recognisers.acoustics.frames import measure
 from childes_aligned.curation.recognisers.ctm import ctm_text
 from childes_aligned.curation.recognisers.spelling import Spelling
 from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import Span, Word
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.transcripts.chat import read_chat
-from tests.making import chat, encode, put, rough_streams, true_lines, words_of
+from tests.making import chat, encode, put, rough_streams, run, true_lines, words_of
 
 
 def curated(folder, **options):
@@ -38,59 +33,7 @@ def near(row, start_ms, end_ms):
     return row["start_ms"] is not None and max(abs(row["start_ms"] - start_ms), abs(row["end_ms"] - end_ms)) <= 250
 
 
-def step(scores, overlap=(np.inf, np.inf)):
-    frames, zeros = len(scores), np.zeros(len(scores) + 1, np.float32)
-    columns = np.array(scores, np.float32)[:, None], np.zeros((frames, 1), np.float32)
-    return Step(
-        Chain(np.zeros(2, int), np.zeros(2, int), np.array([99]), *columns, zeros[:-1], zeros, zeros, 0.0, 0.0),
-        0,
-        1.0,
-        overlap,
-    )
-
-
-@given(st.lists(st.lists(st.integers(-3, 3), min_size=7, max_size=7), min_size=1, max_size=3))
-def test_the_search_equals_brute_force(lines):
-    def total(edges):
-        pairs = zip(edges[::2], edges[1::2], strict=True)
-        return sum(sum(own[a:b]) if b - a >= 2 else -1 for own, (a, b) in zip(lines, pairs, strict=True))
-
-    found = search([step(own) for own in lines], 0)
-    assert sum(f.score if f else -1 for f in found) == max(
-        map(total, combinations_with_replacement(range(8), 2 * len(lines)))
-    )
-    edges = [edge for f in found if f for edge in (f.start, f.end)]
-    assert edges == sorted(edges)
-
-
-def test_lines_overlap_only_where_that_is_allowed_and_margins_show_doubt():
-    first, second = [2, 2, 2, 2, -9, -9], [-9, -9, 3, 3, 3, 3]
-    assert [(f.start, f.end) for f in search([step(first), step(second)], 0)] == [(0, 2), (2, 6)]
-    assert [(f.start, f.end) for f in search([step(first), step(second, (0.0, 1.0))], 0)] == [(0, 4), (2, 6)]
-    (twice,) = search([step([5, 5, -20, 4, 4])], 0)
-    assert (twice.start, twice.place_margin, twice.rival) == (0, 2, (3, 5, 8))
-
-
-def test_bullets_are_followed_through_offset_and_drift_but_random_ones_are_not():
-    def model(error):
-        lines = [Line(n, "CHI", ("a",), Span(4000 * n, 4000 * n + 1000), False) for n in range(40)]
-        return BulletModel([(line, *(t / 20 + error(t) for t in line.bullet)) for line in lines]).scores(
-            lines[30], 5000, 7000
-        )[0]
-
-    drifting = model(lambda ms: 100 + ms / 2000)
-    assert 5000 + drifting.argmax() == 6160
-    assert model(lambda ms: np.random.default_rng(ms).normal(0, 300)).max() < drifting.max() / 2
-
-
-def test_one_heard_word_does_not_make_a_stretch_fit():
-    heard = [4] * 5 + [0, 0, 0, 1, 0, 0, 0]
-    assert fitting(list(zip(heard, [5] * 8 + [1] + [5] * 3, strict=True)), 0.33) == [True] * 5 + [False] * 7
-
-
-@pytest.mark.parametrize("section_lines", [200, 3])
-def test_the_sample_is_timed_exactly_with_words_and_confidence(sample, monkeypatch, section_lines):
-    monkeypatch.setattr(decoder, "_SECTION_LINES", section_lines)
+def test_the_sample_is_timed_exactly_with_words_and_confidence(sample):
     release = curated(sample)
     rows = release.utterances.to_pylist()
     assert (
@@ -163,9 +106,16 @@ def test_a_second_opinion_hears_only_doubtful_lines_within_its_budget():
     with Recording(SAMPLE / f"media/{name}.mp3") as recording:
         transcript = read_chat(Source.of(SAMPLE / f"transcripts/{name}.cha"))
         for doubt, expected in ((0, False), (1, True)):
-            inputs = AlignerInput(transcript, recording, ["CHI"], Spelling(), {"one": stream})
+            inputs = AlignerInput(
+                transcript,
+                recording,
+                ["CHI"],
+                Spelling(),
+                {"one": stream},
+                lambda: measure(recording.read, recording.duration_ms),
+            )
             inputs = replace(inputs, second_opinion=lambda spans: asked.extend(spans) or [])
-            decoder.align(inputs, Settings(joint=JointSettings(doubt_below=doubt)))
+            align(inputs, Settings(joint=JointSettings(doubt_below=doubt)))
             assert bool(asked) is expected
         assert sum(span.duration_ms for span in asked) <= 0.3 * recording.duration_ms
 
@@ -183,3 +133,30 @@ def test_on_the_same_streams_it_halves_beacons_error_in_each_corpus(shared, tmp_
         joint, beacon = (score(spans, [row for row in truth if corpus in row.recording_id]) for spans in found)
         assert joint.error_ms <= beacon.error_ms / 2
         assert joint.kept_pct >= beacon.kept_pct
+
+
+def test_a_line_of_too_many_words_is_named_as_such_and_its_neighbours_are_timed(sample):
+    path = sample / "transcripts/childes/Eng-NA/Synthetic/Ben/040600.cha"
+    put(path, path.read_text().replace("@End", f"*CHI:\t{'and then ' * 300}.\n@End"))
+    release = curated(sample)
+    assert Reason.LINE_TOO_LONG in release.left_out["reason"].to_pylist()
+    timed = [row["start_ms"] is not None for row in release.utterances.to_pylist() if "Ben" in row["recording_id"]]
+    assert timed == [True] * 10 + [False]
+
+
+def test_a_higher_least_confidence_keeps_only_the_surer_lines(sample):
+    rows = curated(sample).utterances.to_pylist()
+    least = float(np.median([row["confidence"] for row in rows if row["start_ms"]])) + 0.0005
+    strict = curated(sample, settings=Settings(joint=JointSettings(min_confidence=least))).utterances.to_pylist()
+    assert [bool(row["start_ms"]) for row in strict] == [
+        bool(row["start_ms"]) and row["confidence"] > least for row in rows
+    ]
+
+
+def test_stored_streams_are_aligned_without_torch(sample):
+    rough_streams(sample / "streams")
+    code = (
+        "import sys; sys.modules['torch'] = None; from childes_aligned import curate\n"
+        "print(set(curate('transcripts', 'media', 'out', streams='streams', jobs=1).clips['config'].to_pylist()) == {'general', 'asr'})"
+    )
+    assert run(sys.executable, "-c", code, cwd=sample).stdout.split() == ["True"]
