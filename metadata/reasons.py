@@ -40,6 +40,7 @@ class Reason(StrEnum):
     NO_MAJORITY = "no majority"
     NO_MATCHING_SENTENCE = "no recognised sentence matches"
     NOT_FOUND = "not found"
+    LINE_TOO_LONG = "line too long to align"
     LOW_CONFIDENCE = "low confidence"
     TWO_VOICES = "two voices say it, and either could be the child"
     REJECTED = "rejected by a listener"

@@ -30,16 +30,17 @@ _LONG_PAUSE = 50
 class Totals:
     """Sums and means of a value over any spans, each in constant time."""
 
-    def __init__(self, values: Floats | NDArray[np.bool_]) -> None:
+    def __init__(self, values: NDArray[np.floating] | NDArray[np.bool_]) -> None:
         self.running = np.zeros((len(values) + 1, *values.shape[1:]))
         np.cumsum(values, axis=0, dtype=np.float64, out=self.running[1:])
 
     def sum(self, starts: Integers, ends: Integers) -> Floats:
-        total: Floats = self.running.take(ends, axis=0, mode="clip") - self.running.take(starts, axis=0, mode="clip")
+        total = self.running.take(ends, axis=0, mode="clip") - self.running.take(starts, axis=0, mode="clip")
         return total.astype(np.float32)
 
     def mean(self, starts: Integers, ends: Integers) -> Floats:
-        return self.sum(starts, ends) / np.maximum(ends - starts, 1).astype(np.float32)
+        means: Floats = self.sum(starts, ends) / np.maximum(ends - starts, 1).astype(np.float32)
+        return means
 
 
 class Evidence:

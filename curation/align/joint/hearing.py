@@ -34,7 +34,7 @@ class Events(NamedTuple):
         return np.searchsorted(self.times, ends + _LATE_FRAMES)
 
 
-class Spelling(NamedTuple):
+class Template(NamedTuple):
     """Where each symbol could stand in a text, sorted by symbol. Positions count the text's letters."""
 
     symbols: Integers
@@ -47,19 +47,19 @@ class Spelling(NamedTuple):
 class Channel(Protocol):
     events: Events
 
-    def spell(self, words: Sequence[str]) -> Spelling: ...
+    def spell(self, words: Sequence[str]) -> Template: ...
 
 
-def _spelling(rows: list[tuple[int, int, int, float]], letters: int) -> Spelling:
+def _template(rows: list[tuple[int, int, int, float]], letters: int) -> Template:
     table = np.array(sorted(rows), np.float64).reshape(-1, 4)
     symbols, firsts, lasts = np.ascontiguousarray(table[:, :3].T, np.int64)
-    return Spelling(symbols, firsts, lasts, table[:, 3].astype(np.float32), letters)
+    return Template(symbols, firsts, lasts, table[:, 3].astype(np.float32), letters)
 
 
 def _certain(times: Floats | Integers, symbols: Sequence[int]) -> Events:
     order = np.argsort(times, kind="stable")
     column = np.array(symbols, np.int64)[order, None]
-    return Events(np.rint(times[order]).astype(np.int64), column, np.ones(column.shape, np.float32))
+    return Events(np.rint(times[order]).astype(np.int64), column, np.ones_like(column).astype(np.float32))
 
 
 class Tokens:
@@ -73,13 +73,13 @@ class Tokens:
         times = (emissions.starts_ms.astype(np.int64) + emissions.frame_ms // 2) // FRAME_MS
         self.events = Events(times, emissions.tokens.astype(np.int64), strengths)
 
-    def spell(self, words: Sequence[str]) -> Spelling:
+    def spell(self, words: Sequence[str]) -> Template:
         rows: list[tuple[int, int, int, float]] = []
         position = 0
         for word in words:
             rows += [(token, position + a, position + b, b - a) for token, a, b in self._pieces_of(word)]
             position += len(word)
-        return _spelling(rows, position)
+        return _template(rows, position)
 
     def _pieces_of(self, word: str) -> list[tuple[int, int, int]]:
         if word not in self._pieces:
@@ -107,14 +107,14 @@ class Letters:
         self.events = _certain(times, [ord(_plain(letter)) for word in stream for letter in word.text])
         self._alike: dict[str, dict[str, float]] = {}
 
-    def spell(self, words: Sequence[str]) -> Spelling:
+    def spell(self, words: Sequence[str]) -> Template:
         text = "".join(words)
         rows = [
             (ord(heard), position, position + 1, gain)
             for position, letter in enumerate(text)
             for heard, gain in self._heard_as(letter).items()
         ]
-        return _spelling(rows, len(text))
+        return _template(rows, len(text))
 
     def _heard_as(self, letter: str) -> dict[str, float]:
         if letter not in self._alike:
@@ -132,14 +132,14 @@ class WholeWords:
         times = [min(word.start_ms + 100, (word.start_ms + word.end_ms) // 2) // FRAME_MS for word in stream]
         self.events = _certain(np.array(times, np.int64), symbols)
 
-    def spell(self, words: Sequence[str]) -> Spelling:
+    def spell(self, words: Sequence[str]) -> Template:
         rows: list[tuple[int, int, int, float]] = []
         position = 0
         for word in words:
             if word in self._numbers:
                 rows.append((self._numbers[word], position, position + len(word), len(word)))
             position += len(word)
-        return _spelling(rows, position)
+        return _template(rows, position)
 
 
 def _plain(letter: str) -> str:
@@ -147,14 +147,28 @@ def _plain(letter: str) -> str:
     return unicodedata.normalize("NFD", letter)[0]
 
 
-def matched(events: Events, spelling: Spelling, starts: Integers, ends: Integers, part: range | None = None) -> Floats:
+def matched(events: Events, template: Template, starts: Integers, ends: Integers, part: range | None = None) -> Floats:
     """How many letters of the text, or of a part of it, were heard in order in each span. Spans are sorted."""
-    part = part or range(spelling.letters)
-    return _matched(events, spelling, events.before(starts), events.through(ends), part.start, part.stop)
+    part = part or range(template.letters)
+    return _matched(events, template, events.before(starts), events.through(ends), part.start, part.stop)
 
 
 @compiled
-def _matched(events: Events, spelling: Spelling, lows: Integers, highs: Integers, first: int, last: int) -> Floats:
+def first_row(template: Template, symbol: int) -> int:
+    """A binary search, which numba compiles far sooner than it does NumPy's."""
+    low = 0
+    high = len(template.symbols)
+    while low < high:
+        middle = (low + high) // 2
+        if template.symbols[middle] < symbol:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@compiled
+def _matched(events: Events, template: Template, lows: Integers, highs: Integers, first: int, last: int) -> Floats:
     """A weighted longest common subsequence. Spans that start together share one run through the events."""
     result = np.zeros(len(lows), np.float32)
     if len(lows) == 0 or last <= first:
@@ -166,12 +180,12 @@ def _matched(events: Events, spelling: Spelling, lows: Integers, highs: Integers
         for rank in range(events.symbols.shape[1]):
             if events.strengths[event, rank] <= 0:
                 break
-            row = np.searchsorted(spelling.symbols, events.symbols[event, rank])
-            while row < len(spelling.symbols) and spelling.symbols[row] == events.symbols[event, rank]:
-                source = max(spelling.firsts[row], first)
-                target = min(spelling.lasts[row], last)
+            row = first_row(template, events.symbols[event, rank])
+            while row < len(template.symbols) and template.symbols[row] == events.symbols[event, rank]:
+                source = max(template.firsts[row], first)
+                target = min(template.lasts[row], last)
                 if source < target:
-                    gain = spelling.gains[row] * (target - source) / (spelling.lasts[row] - spelling.firsts[row])
+                    gain = template.gains[row] * (target - source) / (template.lasts[row] - template.firsts[row])
                     arcs.append((source - first, target - first, gain * events.strengths[event, rank]))
                 row += 1
         offsets.append(len(arcs))

@@ -19,6 +19,7 @@ Doubles = NDArray[np.float64]
 
 NONE = -1
 _BEAM_NATS = 15.0
+_ARC_NATS = 4.0  # arcs are pruned this much later than states
 _MOST_STATES = 96
 _MOST_GAIN = 3.0  # that a transition is expected to add
 _HISTORY = 6  # the lines before it that a line is compared with
@@ -86,97 +87,144 @@ class _State(NamedTuple):
     before: int  # the state before `last` was placed, on the best way here
 
 
+class _Arc(NamedTuple):
+    source: int
+    target: int
+    candidate: int  # NONE: the line is skipped
+    score: float
+
+
+class _Lattice(NamedTuple):
+    states: list[_State]
+    forward: list[float]  # the log of the summed weight of all the ways to each state
+    arcs: list[_Arc]
+
+
+class _Future(NamedTuple):
+    """Roughly the most that the lines to come can score, once the lines so far have reached each time."""
+
+    scores: Doubles
+    low: int
+
+
 @compiled
 def search(problem: Problem, scores: Doubles, skips: Doubles, weights: Doubles) -> Posterior:
     """`scores` is for each candidate, `skips` for leaving each line out, and `weights` for each transition."""
-    ahead, ahead_offsets = _look_ahead(problem, scores, skips)
-    states = [_State(NONE, NONE, NONE)]
-    forward = [0.0]
-    arcs = [(np.int32(0), np.int32(0), np.int32(NONE), 0.0) for _ in range(0)]
-    values = np.zeros(TRANSITIONS)
+    ahead, offsets = _look_ahead(problem, scores, skips)
+    lattice = _Lattice([_State(NONE, NONE, NONE)], [0.0], [_Arc(0, 0, NONE, 0.0) for _ in range(0)])
     first_state = 0
     for line in range(len(skips)):
-        future = ahead[ahead_offsets[line + 1] : ahead_offsets[line + 2]]
-        low = problem.lows[min(line + 1, len(skips) - 1)]
-        own = np.arange(problem.offsets[line], problem.offsets[line + 1])
-        promise = np.array([scores[c] + _at(future, low, problem.ends[c]) for c in own], np.float64)
-        order = np.argsort(-promise)
-        found: dict[tuple[int, int], int] = {}
-        new_states = states[:0]
-        totals = forward[:0]
-        bests = forward[:0]
-        outlooks = forward[:0]
-        new_arcs = arcs[:0]
-        best_outlook = -np.inf
-        for source in range(first_state, len(states)):
-            state = states[source]
-            for rank in range(-1, len(own)):
-                candidate = NONE
-                target = state
-                step = skips[line]
-                if rank >= 0:
-                    if forward[source] + promise[order[rank]] + _MOST_GAIN < best_outlook - _BEAM_NATS:
-                        break
-                    candidate = own[order[rank]]
-                    if not _transition(problem, states, source, candidate, values):
-                        continue
-                    step = scores[candidate]
-                    for kind in range(TRANSITIONS):
-                        step += weights[kind] * values[kind]
-                    is_aside = state.front != NONE and problem.ends[state.front] > problem.ends[candidate]
-                    target = _State(candidate, state.front if is_aside else candidate, source)
-                total = forward[source] + step
-                outlook = _at(future, low, problem.ends[target.front] if target.front != NONE else 0)
-                if total + outlook < best_outlook - _BEAM_NATS:
-                    continue
-                best_outlook = max(best_outlook, total + outlook)
-                key = (target.last, target.front)
-                if key not in found:
-                    found[key] = len(new_states)
-                slot = found[key]
-                if slot == len(new_states):
-                    new_states.append(target)
-                    totals.append(total)
-                    bests.append(total)
-                    outlooks.append(outlook)
-                else:
-                    totals[slot] = np.logaddexp(totals[slot], total)
-                    if total > bests[slot]:
-                        bests[slot] = total
-                        new_states[slot] = target
-                new_arcs.append((np.int32(source), np.int32(slot), np.int32(candidate), step))
-        first_state = len(states)
-        numbers = np.full(len(new_states), NONE)
-        for slot in np.argsort(-(np.array(totals) + np.array(outlooks)))[:_MOST_STATES]:
-            if totals[slot] + outlooks[slot] >= best_outlook - _BEAM_NATS:
-                numbers[slot] = len(states)
-                states.append(new_states[slot])
-                forward.append(totals[slot])
-        for origin, slot, candidate, step in new_arcs:
-            if numbers[slot] != NONE and forward[origin] + step > totals[slot] - _BEAM_NATS:
-                arcs.append((origin, np.int32(numbers[slot]), candidate, step))
-    return _backward(problem, states, np.array(forward), first_state, arcs)
+        future = _Future(ahead[offsets[line + 1] : offsets[line + 2]], problem.lows[min(line + 1, len(skips) - 1)])
+        layer = _expand(problem, lattice, first_state, line, scores, skips[line], weights, future)
+        first_state = len(lattice.states)
+        _add_the_best(problem, lattice, layer, future)
+    return _backward(problem, lattice, first_state)
 
 
 @compiled
-def _backward(
-    problem: Problem, states: list[_State], forward: Doubles, first_final: int, arcs: list[tuple[int, int, int, float]]
-) -> Posterior:
-    peak = forward[first_final:].max()
-    log_total = peak + np.log(np.exp(forward[first_final:] - peak).sum())
+def _expand(
+    problem: Problem,
+    lattice: _Lattice,
+    first_state: int,
+    line: int,
+    scores: Doubles,
+    skip: float,
+    weights: Doubles,
+    future: _Future,
+) -> _Lattice:
+    """The states that placing or skipping one line leads to. Its arcs come from the lattice's last states."""
+    first = problem.offsets[line]
+    promise = np.empty(problem.offsets[line + 1] - first)
+    for rank in range(len(promise)):
+        promise[rank] = scores[first + rank] + _at(future, problem.ends[first + rank])
+    order = np.argsort(-promise)
+    layer = _Lattice(lattice.states[:0], lattice.forward[:0], lattice.arcs[:0])
+    slots: dict[tuple[int, int], int] = {}
+    best_ways = lattice.forward[:0]
+    values = np.zeros(TRANSITIONS)
+    floor = -np.inf
+    for source in range(first_state, len(lattice.states)):
+        state = lattice.states[source]
+        for rank in range(-1, len(order)):
+            candidate = NONE
+            target = state
+            score = skip
+            if rank >= 0:
+                if lattice.forward[source] + promise[order[rank]] + _MOST_GAIN < floor:
+                    break
+                candidate = first + order[rank]
+                if not _transition(problem, lattice.states, source, candidate, values):
+                    continue
+                score = scores[candidate]
+                for kind in range(TRANSITIONS):
+                    score += weights[kind] * values[kind]
+                is_aside = state.front != NONE and problem.ends[state.front] > problem.ends[candidate]
+                target = _State(candidate, state.front if is_aside else candidate, source)
+            total = lattice.forward[source] + score
+            outlook = total + _outlook(problem, target, future)
+            if outlook < floor:
+                continue
+            floor = max(floor, outlook - _BEAM_NATS)
+            key = (target.last, target.front)
+            if key not in slots:
+                slots[key] = len(layer.states)
+                layer.states.append(target)
+                layer.forward.append(-np.inf)
+                best_ways.append(total)
+            slot = slots[key]
+            layer.forward[slot] = np.logaddexp(layer.forward[slot], total)
+            if total > best_ways[slot]:
+                best_ways[slot] = total
+                layer.states[slot] = target
+            layer.arcs.append(_Arc(source, slot, candidate, score))
+    return layer
+
+
+@compiled
+def _add_the_best(problem: Problem, lattice: _Lattice, layer: _Lattice, future: _Future) -> None:
+    outlooks = np.empty(len(layer.states))
+    for slot in range(len(outlooks)):
+        outlooks[slot] = layer.forward[slot] + _outlook(problem, layer.states[slot], future)
+    order = np.argsort(-outlooks)
+    numbers = np.full(len(order), NONE)
+    for slot in order[:_MOST_STATES]:
+        if outlooks[slot] >= outlooks[order[0]] - _BEAM_NATS:
+            numbers[slot] = len(lattice.states)
+            lattice.states.append(layer.states[slot])
+            lattice.forward.append(layer.forward[slot])
+    for source, slot, candidate, score in layer.arcs:
+        share = lattice.forward[source] + score - layer.forward[slot] + outlooks[slot] - outlooks[order[0]]
+        if numbers[slot] != NONE and share > -_BEAM_NATS - _ARC_NATS:
+            lattice.arcs.append(_Arc(source, numbers[slot], candidate, score))
+
+
+@compiled
+def _outlook(problem: Problem, state: _State, future: _Future) -> float:
+    return _at(future, problem.ends[state.front] if state.front != NONE else 0)
+
+
+@compiled
+def _backward(problem: Problem, lattice: _Lattice, first_final: int) -> Posterior:
+    states, forward, arcs = lattice
+    log_total = -np.inf
+    for final in range(first_final, len(states)):
+        log_total = np.logaddexp(log_total, forward[final])
     visits = np.zeros(len(states))
-    visits[first_final:] = np.exp(forward[first_final:] - log_total)
+    for final in range(first_final, len(states)):
+        visits[final] = np.exp(forward[final] - log_total)
     candidates = np.zeros(len(problem.lines))
     transitions = np.zeros(TRANSITIONS)
     values = np.zeros(TRANSITIONS)
-    for source, target, candidate, step in arcs[::-1]:
-        probability = visits[target] * np.exp(forward[source] + step - forward[target])
+    for index in range(len(arcs) - 1, -1, -1):
+        source, target, candidate, score = arcs[index]
+        probability = visits[target] * np.exp(forward[source] + score - forward[target])
         visits[source] += probability
         if candidate != NONE:
             candidates[candidate] += probability
             if probability > 1e-4:
                 _transition(problem, states, source, candidate, values)
-                transitions += probability * values
+                for kind in range(TRANSITIONS):
+                    transitions[kind] += probability * values[kind]
     return Posterior(candidates, transitions, log_total)
 
 
@@ -247,25 +295,22 @@ def _add_overlap(problem: Problem, start: int, end: int, other: int, values: Dou
 
 @compiled
 def _look_ahead(problem: Problem, scores: Doubles, skips: Doubles) -> tuple[Doubles, Integers]:
-    """Roughly the most that each line and all after it can score, once the lines before it have reached each time.
-
-    It lets the beam compare placements that have got to different points of the recording.
-    """
+    """Each line's `_Future`, end to end. It lets the beam compare placements that have got to different times."""
     lines = len(skips)
     offsets = np.zeros(lines + 2, np.int64)
-    offsets[1:-1] = np.cumsum((problem.highs - problem.lows) // _GRID + 1)
+    for line in range(lines):
+        offsets[line + 1] = offsets[line] + (problem.highs[line] - problem.lows[line]) // _GRID + 1
     offsets[-1] = offsets[-2] + 1
     ahead = np.zeros(offsets[-1])
     for line in range(lines - 1, -1, -1):
         own = ahead[offsets[line] : offsets[line + 1]]
-        future = ahead[offsets[line + 1] : offsets[line + 2]]
+        future = _Future(ahead[offsets[line + 1] : offsets[line + 2]], problem.lows[min(line + 1, lines - 1)])
         low = problem.lows[line]
-        next_low = problem.lows[min(line + 1, lines - 1)]
         in_turn = np.full(len(own), -np.inf)
         aside = np.full(len(own), -np.inf)
         for candidate in range(problem.offsets[line], problem.offsets[line + 1]):
             score = scores[candidate]
-            onward = _at(future, next_low, problem.ends[candidate])
+            onward = _at(future, problem.ends[candidate])
             cell = min((problem.starts[candidate] - low) // _GRID + 1, len(own) - 1)
             in_turn[cell] = max(in_turn[cell], score + onward)
             cell = min((problem.ends[candidate] - low) // _GRID, len(own) - 1)
@@ -277,10 +322,10 @@ def _look_ahead(problem: Problem, scores: Doubles, skips: Doubles) -> tuple[Doub
         for cell in range(len(own) - 1, -1, -1):
             best_in_turn = max(best_in_turn, in_turn[cell])
             in_place = max(skips[line], aside[cell])
-            own[cell] = max(best_in_turn, in_place + _at(future, next_low, low + cell * _GRID))
+            own[cell] = max(best_in_turn, in_place + _at(future, low + cell * _GRID))
     return ahead, offsets
 
 
 @compiled
-def _at(grid: Doubles, low: int, frame: int) -> float:
-    return float(grid[min(max(frame - low, 0) // _GRID, len(grid) - 1)])
+def _at(future: _Future, frame: int) -> float:
+    return float(future.scores[min(max(frame - future.low, 0) // _GRID, len(future.scores) - 1)])

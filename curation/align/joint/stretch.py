@@ -20,8 +20,10 @@ _SECOND = 1000 // FRAME_MS
 _LONGEST_PHRASE = 3  # words
 _MOST_PLACES = 12  # in the stream, for one word of the transcript
 _LOOK_BACK_WORDS = 40
+_LINK_NATS = 1.2  # these two are large enough that chains of chance matches lose more than they gain
+_GAP_POWER = 1.3
 _JUMP_NATS = 18.0  # the cost of a gap of any size between two anchors
-_LEAST_CHAIN_NATS = 5.0
+_LEAST_CHAIN_NATS = 2.0
 _SLACK_LINES = 2  # a line's nearest anchors may be wrong, or it may have been said during the line before
 _SLACK_ANCHORS = 12
 _SLACK_FRAMES = 5 * _SECOND
@@ -137,7 +139,7 @@ def _best_chain(pairs: Integers, rarities: NDArray[np.float64], heard_words: int
             if said_gap > _LOOK_BACK_WORDS:
                 break
             if said_gap > 0 and heard_gap > 0:
-                chance = 0.7 + 0.6 * np.log(said_gap) + np.log(1 + abs(heard_gap - said_gap))
+                chance = _LINK_NATS + _GAP_POWER * np.log(said_gap * (1 + abs(heard_gap - said_gap)))
                 if scores[other] + rarities[match] - chance > scores[match]:
                     scores[match] = scores[other] + rarities[match] - chance
                     links[match] = other

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from childes_aligned.curation.align.joint.evidence import Evidence
-from childes_aligned.curation.align.joint.hearing import Events, Spelling
+from childes_aligned.curation.align.joint.hearing import Events, Template, first_row
 from childes_aligned.curation.align.joint.lines import Integers, Line
 from childes_aligned.curation.align.joint.search import Doubles
 from childes_aligned.curation.compiled import compiled
@@ -61,32 +61,34 @@ def _heard_letters(line: Line, start: int, end: int, evidence: Evidence) -> tupl
 
 
 @compiled
-def _pairs(events: Events, spelling: Spelling, low: int, high: int) -> Integers:
+def _pairs(events: Events, template: Template, low: int, high: int) -> Integers:
     """Rows of a position in the text and the event that was heard there, on the path that `matched` scores."""
-    best = np.zeros((high - low + 1, spelling.letters + 1), np.float32)
+    best = np.zeros((high - low + 1, template.letters + 1), np.float32)
     sources = np.full(best.shape, -1, np.int32)
     for step in range(1, len(best)):
-        best[step] = best[step - 1]
         for rank in range(events.symbols.shape[1]):
             symbol = events.symbols[low + step - 1, rank]
-            for row in range(np.searchsorted(spelling.symbols, symbol), np.searchsorted(spelling.symbols, symbol + 1)):
-                gain = spelling.gains[row] * events.strengths[low + step - 1, rank]
-                if best[step - 1, spelling.firsts[row]] + gain > best[step, spelling.lasts[row]] + 1e-4:
-                    best[step, spelling.lasts[row]] = best[step - 1, spelling.firsts[row]] + gain
-                    sources[step, spelling.lasts[row]] = spelling.firsts[row]
+            for row in range(first_row(template, symbol), first_row(template, symbol + 1)):
+                gain = template.gains[row] * events.strengths[low + step - 1, rank]
+                first = template.firsts[row]
+                last = template.lasts[row]
+                if best[step - 1, first] + gain > max(best[step, last], best[step - 1, last]) + 1e-4:
+                    best[step, last] = best[step - 1, first] + gain
+                    sources[step, last] = first
         for position in range(1, best.shape[1]):
-            best[step, position] = max(best[step, position], best[step, position - 1])
+            best[step, position] = max(best[step, position], best[step, position - 1], best[step - 1, position])
     pairs = np.zeros((len(best), 2), np.int64)
     count = 0
     step = len(best) - 1
-    position = spelling.letters
+    position = template.letters
     while step > 0 and position > 0:
         if best[step, position] == best[step, position - 1]:
             position -= 1
             continue
         if sources[step, position] >= 0:
             position = sources[step, position]
-            pairs[count] = (position, low + step - 1)
+            pairs[count, 0] = position
+            pairs[count, 1] = low + step - 1
             count += 1
         step -= 1
     return pairs[:count][::-1]

@@ -156,7 +156,7 @@ class _Attention:
         self._content_bias = weights.placed(weights.exact(f"{name}.bias_u"))[:, None]
         self._position_bias = weights.placed(weights.exact(f"{name}.bias_v"))[:, None]
         keys = weights.linear(f"{name}.relative_k_proj")(positions)
-        self._position_keys = keys.unflatten(1, (heads, -1)).transpose(0, 1).contiguous()
+        self._position_keys = keys.view(len(keys), heads, -1).transpose(0, 1).contiguous()
 
     def __call__(self, state: Tensor) -> Tensor:
         frames = len(state)

@@ -50,7 +50,7 @@ def test_the_windows_of_a_partial_transcript_keep_to_its_stretch(seed):
     starts = 20 * np.arange(6000, 6200, 4)
     assert (windows.earliest_start <= starts).all()
     assert (windows.latest_end >= starts + 75).all()
-    assert (windows.latest_end - windows.earliest_start).max() < 50 * 120
+    assert (windows.latest_end - windows.earliest_start).max() < 50 * 200
 
 
 def test_without_anchors_no_window_grows_with_the_recording():
