@@ -53,7 +53,7 @@ def main(path: Path, work: Path) -> None:
         n: np.concatenate(list(Recording(SAMPLE / f"media/{n}.mp3").blocks()))
         for n in {r["recording_id"] for r in rows}
     }
-    for hours in (0.5, 5):
+    for hours in (1, 10):
         folder, lines, words, draw = work / f"joint-{hours}", [], [], random.Random(0)
         with soundfile.SoundFile(put(folder / "media/Toy/Kid/a.wav", b""), "w", 16_000, 1) as file:
             while (at := file.frames // 16) < hours * 3_600_000:

@@ -27,7 +27,8 @@ def transcribe_command(
     """Store one recogniser's timed words for each recording.
 
     Args:
-        model: parakeet, canary, whisper, wav2vec2, qwen3, whisperx, nemo-parakeet, nemo-canary, a Hub id or a folder.
+        model: parakeet-ctc, parakeet, canary, whisper, wav2vec2, qwen3, whisperx, nemo-parakeet, nemo-canary, a Hub id
+            or a folder.
         streams: Where to write MODEL/RECORDING.ctm.
     """
     made, left_out = api.transcribe(

@@ -16,6 +16,7 @@ from childes_aligned.curation.evaluation.boundaries import read_truth
 from childes_aligned.curation.recognisers.acoustics.frames import Frames, measure
 from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
 from childes_aligned.curation.recognisers.spelling import Spelling
+from childes_aligned.curation.recognisers.store import stored_tokens
 from childes_aligned.curation.recognisers.top_tokens import TopTokens
 from childes_aligned.metadata.children.ages import age_in_months
 from childes_aligned.metadata.records import Word
@@ -54,15 +55,13 @@ def heard_recordings(folder: Path, streams: Path) -> list[Heard]:
     spans = {(row.recording_id, row.utterance_index): row.span for row in read_truth(folder / "truth.tsv")}
     recordings = []
     for name in dict.fromkeys(name for name, _ in spans):
-        stored = streams / "parakeet-ctc" / f"{name}.tokens.npz"
-        if not stored.exists():
-            continue
         transcript = read_chat(Source.of(folder / "transcripts" / f"{name}.cha"))
         lines = [TrueLine(u.speaker, u.text, spans[name, n]) for n, u in enumerate(transcript.utterances)]
+        tokens = stored_tokens(streams / "parakeet-ctc" / f"{name}.ctm")
         child = transcript.speakers.get("CHI")
         with Recording(folder / "media" / f"{name}.mp3") as recording:
             frames = measure(recording.read, recording.duration_ms)
-        recordings.append(Heard(name, child and age_in_months(child.age), lines, frames, TopTokens.load(stored)))
+        recordings.append(Heard(name, child and age_in_months(child.age), lines, frames, tokens))
     return recordings
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from childes_aligned.curation.align.registry import ALIGNERS
 from childes_aligned.curation.align.settings import Settings
 from childes_aligned.curation.clips.settings import ClipSettings
 from childes_aligned.curation.curate import curate
@@ -40,7 +39,6 @@ def baselines(
     """
     _, stored = open_streams(streams)
     best = "parakeet" if "parakeet" in stored else stored[0]
-    joint_models = [name for name in ALIGNERS["joint"].default_models if name in stored]
     releases = {}
     for baseline in (
         _Baseline("own bullets", "bullets", transcripts, "bullets", [], UNMERGED),
@@ -48,7 +46,7 @@ def baselines(
         _Baseline("FASA-style", "fasa", transcripts, "fasa", [best], UNMERGED),
         _Baseline("BEACON", "beacon", transcripts, "beacon", stored, UNMERGED),
         _Baseline("BEACON with merging", "beacon-merged", transcripts, "beacon", stored, None),
-        _Baseline("joint", "joint", transcripts, "joint", joint_models if len(joint_models) > 1 else stored, None),
+        _Baseline("joint", "joint", transcripts, "joint", stored, None),
     ):
         if baseline.transcripts is None:
             continue
