@@ -11,8 +11,9 @@ from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.align.protocol import Decision
 from childes_aligned.curation.clips.maker import ClipMaker
 from childes_aligned.curation.clips.settings import ClipSettings
+from childes_aligned.curation.history.lineage import Lineage
 from childes_aligned.curation.release.assembly import assemble
-from childes_aligned.curation.release.destination import Destination
+from childes_aligned.curation.release.destination import Destination, Kind
 from childes_aligned.metadata.records import Span, Timing
 from childes_aligned.metadata.release.info import ReleaseInfo
 from childes_aligned.metadata.statuses import LineStatus
@@ -102,7 +103,9 @@ def main() -> None:
                 ClipMaker(("general", "asr"), ClipSettings(), Selection()).result(transcript, decision, recording)
             )
     info = ReleaseInfo("synthetic", asr_checked=False)
-    assemble(results, [], Destination.of(SAMPLE / "release", None, None, None), info)
+    assemble(
+        results, [], Lineage([], [r.present for r in results]), Destination.of(SAMPLE / "release", Kind.BULLETS), info
+    )
     shutil.rmtree(SAMPLE / "release" / WORK)
 
 

@@ -1,9 +1,5 @@
 """`childes-aligned curate`."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
-
 import childes_aligned as api
 from childes_aligned.cli.options import (
     NO_TABLE_FLAGS,
@@ -20,7 +16,6 @@ from childes_aligned.cli.options import (
     as_mapping,
 )
 from childes_aligned.cli.printing import print_release
-from childes_aligned.metadata.errors import UsageError
 
 
 def curate_command(
@@ -29,7 +24,7 @@ def curate_command(
     *,
     media_root: MediaFolder,
     destination: DestinationOptions,
-    method: str = "joint",
+    method: str | None = None,
     models: Names | None = None,
     second_opinion: str | None = None,
     streams: Folder | None = None,
@@ -43,7 +38,7 @@ def curate_command(
     """Time transcripts against their recordings, and make a release.
 
     Args:
-        method: The aligner: joint, beacon, or the baselines fasa and bullets.
+        method: The aligner: joint (the default), beacon, or the baselines fasa and bullets.
         models: Recognisers as transcribe names them, paper for the paper's four, or the names of stored streams.
         second_opinion: A further recogniser, which hears only the doubtful lines.
         streams: Stored word streams to use. A new folder is filled with them.
@@ -58,8 +53,8 @@ def curate_command(
         models=models,
         second_opinion=second_opinion,
         streams=streams,
-        configs=config or ("general", "asr"),
-        settings=_settings(method, as_mapping(set)),
+        configs=config,
+        settings=as_mapping(set),
         edits=edits,
         corrected=corrected,
         table=table.record(),
@@ -67,25 +62,3 @@ def curate_command(
         **vars(destination),
     )
     return print_release(release)
-
-
-def _settings(method: str, changes: Mapping[str, str]) -> "api.Settings":
-    from childes_aligned.curation.align.registry import method_named
-
-    groups = api.Settings(clips=method_named(method).default_clips).groups(method)
-    known = {f"{group}.{key}": value for group, record in groups.items() for key, value in vars(record).items()}
-    for name, text in changes.items():
-        if name not in known:
-            raise UsageError(f"No parameter {name!r}. With --method {method} there are: {', '.join(known)}.")
-        group, key = name.split(".")
-        groups[group] = replace(groups[group], **{key: _value(name, text, known[name])})
-    return api.Settings(**groups)
-
-
-def _value(name: str, text: str, default: Any) -> Any:
-    try:
-        if isinstance(default, bool):
-            return {"true": True, "false": False}[text.lower()]
-        return text if default is None else type(default)(text)
-    except (KeyError, ValueError):
-        raise UsageError(f"{name} takes a value like {default}, not {text!r}.") from None

@@ -17,7 +17,7 @@ def keywords_command(
     destination: DestinationOptions,
     media_root: MediaToFingerprint = None,
     window: Literal["utterance", "last-second", "word"] | None = None,
-    window_ms: int = 1000,
+    window_ms: int | None = None,
     times: Annotated[str | None, Parameter(metavar="RELEASE")] = None,
     model: str | None = None,
     jobs: Jobs = None,
@@ -28,7 +28,7 @@ def keywords_command(
         transcripts: CHAT files in any language, as a folder or a zip.
         words: Words or phrases.
         window: What a clip spans. By default it is the word if there are word times, and otherwise the utterance.
-        window_ms: The length of a last-second or word window.
+        window_ms: The length of a last-second or word window. By default, 1000.
         times: Take the times of lines and words from this curated release.
         model: Take the times of words from this recogniser.
     """

@@ -48,7 +48,9 @@ class DestinationOptions:
     out: Folder
     """The folder for the release."""
     previous: Annotated[str | None, Parameter(metavar="RELEASE")] = None
-    """An earlier version. Each child keeps the split that it has there."""
+    """An earlier version, whose splits, edits and settings are inherited, as those of a release in --out are."""
+    fresh: bool = False
+    """Replace the release in --out and inherit nothing from it. Children may then change split."""
     children: File | None = None
     """A table of recording_id and child_id, which overrides the built-in rules."""
     version: Annotated[str | None, Parameter(name="--dataset-version", metavar="X.Y.Z")] = None

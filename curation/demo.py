@@ -29,7 +29,7 @@ def demo(out: StrPath = "childes-aligned-demo", method: str | None = None) -> st
         from childes_aligned.curation.curate import curate  # the plain demo has no need of it
 
         release = folder / "release"
-        curate(SAMPLE / "transcripts", media, release, method=method, models=SMALL_MODELS, jobs=1)
+        curate(SAMPLE / "transcripts", media, release, method=method, models=SMALL_MODELS, fresh=True, jobs=1)
         lines.append(summary(Release(release)))
     lines.append(str(rebuild(release, media, folder / "dataset")))
     splits = load_dataset(folder / "dataset", "asr")

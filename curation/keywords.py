@@ -1,6 +1,7 @@
 """`keywords`: a release of the target children saying given words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from childes_aligned.builder.hf.fetching import open_release
 from childes_aligned.builder.media.finding import MediaRoot
@@ -10,7 +11,7 @@ from childes_aligned.curation.clips.keyword_windows import WindowKind, folded
 from childes_aligned.curation.recognisers.capacity import workers_for
 from childes_aligned.curation.recognisers.registry import Model
 from childes_aligned.curation.recognisers.store import StreamStore
-from childes_aligned.curation.release.destination import Destination
+from childes_aligned.curation.release.destination import Destination, Kind
 from childes_aligned.curation.release.runner import TRANSCRIPTS_PER_BATCH, ReleaseJob
 from childes_aligned.metadata.errors import UsageError
 from childes_aligned.metadata.release.info import ReleaseInfo
@@ -21,6 +22,8 @@ from childes_aligned.metadata.transcripts.chat_lines import speech_of
 from childes_aligned.metadata.transcripts.formats import find_transcripts
 from childes_aligned.metadata.transcripts.selection import Selection
 
+_WINDOW_MS = 1000
+
 
 def keywords(
     transcripts: StrPath,
@@ -29,10 +32,11 @@ def keywords(
     *,
     media_root: StrPath | None = None,
     window: str | None = None,
-    window_ms: int = 1000,
+    window_ms: int | None = None,
     times: StrPath | None = None,
     model: str | None = None,
     previous: StrPath | None = None,
+    fresh: bool = False,
     children: StrPath | None = None,
     version: str | None = None,
     jobs: int | None = None,
@@ -44,13 +48,16 @@ def keywords(
     """
     phrases = [words] if isinstance(words, str) else words
     labels = {folded(speech_of(phrase).words): phrase.strip() for phrase in phrases}
+    destination = Destination.of(out, Kind.KEYWORDS, previous=previous, fresh=fresh, version=version, children=children)
+    given = {"keywords.window": window, "keywords.window_ms": window_ms}
+    chosen = {**destination.choices.settings, **{name: value for name, value in given.items() if value is not None}}
     has_word_times = bool(times or model)
-    window = window or (WindowKind.WORD if has_word_times else WindowKind.UTTERANCE)
+    window = str(chosen.get("keywords.window") or (WindowKind.WORD if has_word_times else WindowKind.UTTERANCE))
+    window_ms = int(chosen.get("keywords.window_ms", _WINDOW_MS) or 0)
     if not labels or () in labels or window not in list(WindowKind) or window_ms < 1:
         raise UsageError(f"Give at least one word, a window out of {', '.join(WindowKind)}, and a length above 0.")
     if (window == WindowKind.WORD and not has_word_times) or (model and not media_root):
         raise UsageError("Word windows need --times with a curated release, or --model with --media-root.")
-    destination = Destination.of(out, version, previous, children)
     sources = find_transcripts(user_path(transcripts))
     if not sources:
         raise UsageError(f"{transcripts} holds no transcript (.cha).")
@@ -67,11 +74,14 @@ def keywords(
         store=StreamStore(absolute(destination.folder) / WORK / "streams"),
     )
     parameters = {"words": list(labels.values()), "window": window, "window_ms": window_ms}
+    choices = replace(destination.choices, settings=chosen)
     job = ReleaseJob(
         label="Searching",
         items=sources,
         work=finder.work,
-        info=lambda: ReleaseInfo("keywords", parameters, {model.name: model.record for model in models}),
+        info=lambda: ReleaseInfo(
+            "keywords", parameters, {model.name: model.record for model in models}, choices=choices
+        ),
         workload=Workload(root.files if root else (), len(sources), runs_models=bool(models)),
         batch=1 if models else TRANSCRIPTS_PER_BATCH,
     )

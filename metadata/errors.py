@@ -23,6 +23,10 @@ class InputError(ChildesAlignedError):
     """A transcript, table or word stream that cannot be read."""
 
 
+class OutOfStepError(InputError):
+    """A word stream that was made from another edit of the recording."""
+
+
 class ReleaseError(ChildesAlignedError):
     """A release that is absent, incomplete or inconsistent."""
 

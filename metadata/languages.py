@@ -1,5 +1,6 @@
 """What the package needs to know of a language."""
 
+import re
 from typing import NamedTuple
 
 
@@ -33,3 +34,11 @@ ENGLISH = Language(
     ),
 )
 DEFAULT_LANGUAGE = ENGLISH
+LANGUAGES = (ENGLISH,)
+
+
+def language_code(written: str) -> str:
+    """The three-letter code of a known language, however it is written: eng, en, en-US or English."""
+    name = re.split(r"[-_]", written.strip().lower())[0]
+    spellings = (language for language in LANGUAGES if name in (language.short_code, language.name.lower()))
+    return next((language.code for language in spellings), name)

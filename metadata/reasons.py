@@ -9,12 +9,14 @@ class Reason(StrEnum):
     # A whole recording
     NOT_ENGLISH = "not English"  # also of one line
     NO_TARGET_CHILD = "no target child"
+    UNKNOWN_CHILD = "child unknown"
     NO_BULLETS = "no bullets"
     NO_RECORDING = "no recording"
     UNREADABLE = "unreadable"
     LISTED_TWICE = "listed twice"
     SPLIT_CONFLICT = "split conflict"
     EMPTY_STREAM = "empty stream"
+    STREAM_OUT_OF_STEP = "stream out of step with the media"
     NO_FIT = "transcript does not fit the audio"  # also of one line
     DEFECT = "defect"
     FAILED = "failed"
@@ -28,6 +30,7 @@ class Reason(StrEnum):
     MEDIA_NO_AUDIO = "media no audio"
     MEDIA_ANOTHER_EDIT = "media another edit"
     MEDIA_BLANK = "media blank"
+    NOT_FINGERPRINTED = "kept with no fingerprint, for want of media"
     MEDIA_TOO_SHORT = "media too short"
 
     # A line that has no times
@@ -40,6 +43,7 @@ class Reason(StrEnum):
     NO_MAJORITY = "no majority"
     NO_MATCHING_SENTENCE = "no recognised sentence matches"
     NOT_FOUND = "not found"
+    LINE_TOO_LONG = "line too long to align"
     LOW_CONFIDENCE = "low confidence"
     TWO_VOICES = "two voices say it, and either could be the child"
     REJECTED = "rejected by a listener"
@@ -67,6 +71,7 @@ class Reason(StrEnum):
 
     # A row of a table, or a listener's edit
     BAD_ROW = "bad row"
+    OTHER_SPEAKER = "not a target child"
     EDIT_NOT_APPLIED = "edit not applied"
 
     @classmethod

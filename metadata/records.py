@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from typing import NamedTuple
 
 from childes_aligned.metadata.reasons import Reason
@@ -45,6 +46,8 @@ class Speech(NamedTuple):
     words: tuple[str, ...] = ()  # in lower case, with UNINTELLIGIBLE for each stretch that has no transcription
     is_vocal: bool = False  # the speaker makes a sound (words, a laugh or a cry), as against a silent action
     language: str | None = None  # the code of the line's language, if it is marked
+    # The languages marked on single words. An empty code stands for whichever is not the line's own.
+    word_languages: tuple[str, ...] = ()
     overlaps_previous: bool = False
     overlaps_next: bool = False
     has_interjection: bool = False  # someone else says a word in the middle of the line
@@ -70,6 +73,7 @@ class Place(NamedTuple):
     corpus: str
     path: str  # from the corpus folder down: Brown/Adam/020304
     collection: str | None = None
+    media: str | None = None  # the stem of the media file, if the transcript names one that is not its own
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,9 @@ class Speaker:
     sex: str | None = None
     group: str | None = None
     child_id: str | None = None  # if the input itself says who the child is
+    # These two help to tell children apart, and never enter a release.
+    name: str | None = None
+    born: date | None = None
 
     @property
     def is_target_child(self) -> bool:
@@ -92,6 +99,7 @@ class Transcript:
     speakers: Mapping[str, Speaker]
     utterances: tuple[Utterance, ...]
     has_media: bool = True
+    recorded: date | None = None
     key: str = field(default="", compare=False)  # a digest of the content, for caches
 
     @property

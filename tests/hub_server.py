@@ -107,6 +107,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def route(self, path, query, body):
         hub = self.server
+        if path == "/api/whoami-v2":
+            return 200, {"type": "user", "name": "tester", "orgs": [{"type": "org", "name": "lab"}]}
         if path == "/api/validate-yaml":
             return 200, {"errors": [], "warnings": []}
         if path == "/api/repos/create":

@@ -13,6 +13,11 @@ from childes_aligned.metadata.errors import MediaError, clock
 # PyAV 18 refuses a file whose tags are not UTF-8 unless it is told otherwise. PyAV 19 has no such argument or refusal.
 _ACCEPT_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
+_CONTAINERS = (
+    *("mp3", "mov", "wav", "w64", "flac", "aac", "ogg", "matroska", "aiff", "caf", "au", "nistsphere", "amr"),
+    *("asf", "avi", "mpeg", "mpegts", "flv"),
+)
+
 
 class Section(NamedTuple):
     """A stretch with one sample rate. Only an mp3 that was joined from several has more than one."""
@@ -43,7 +48,7 @@ class Decoder(ABC):
 
 def open_container(path: Path) -> InputContainer:
     # A playlist saved under an audio name must not make FFmpeg open other files or addresses.
-    options = {"format_whitelist": "mp3,mov,wav,flac,aac,ogg,matroska,aiff", "protocol_whitelist": "file"}
+    options = {"format_whitelist": ",".join(_CONTAINERS), "protocol_whitelist": "file"}
     container: InputContainer = av.open(str(path.absolute()), mode="r", options=options, **_ACCEPT_ANY_TAGS)
     return container
 

@@ -1,4 +1,4 @@
-"""wav and FLAC, which seek exactly."""
+"""wav, AIFF, FLAC and the like, which seek exactly."""
 
 import re
 from pathlib import Path
@@ -20,6 +20,18 @@ class PcmDecoder(Decoder):
         declared = _SHORT_DATA.search(self._file.extra_info)
         # A recorder that streams leaves the largest size in the header, which promises nothing.
         self.cut_short = declared is not None and int(declared[1]) < 0x7FFF0000
+
+    @classmethod
+    def if_seekable(cls, path: Path) -> "PcmDecoder | None":
+        """None for a file that is left to FFmpeg: one in a codec such as GSM, or with no length in its header."""
+        try:
+            decoder = cls(path)
+        except soundfile.LibsndfileError:
+            return None
+        if decoder._file.seekable() and 0 < decoder.sections[0].frames < 1 << 60:
+            return decoder
+        decoder.close()
+        return None
 
     def read(self, section: int, first: int, last: int) -> Floats:
         rate, frames = self.sections[0]

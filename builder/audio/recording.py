@@ -9,10 +9,10 @@ from typing import Self
 
 import av
 import numpy as np
-import soundfile
 import soxr
 
 from childes_aligned.builder.audio.arrays import Floats, Samples, to_int16
+from childes_aligned.builder.audio.clip_prints import ClipPrints
 from childes_aligned.builder.audio.decoder import Decoder, open_container
 from childes_aligned.builder.audio.mp3 import Mp3Decoder
 from childes_aligned.builder.audio.mp3_index import cached_index, make_index
@@ -24,16 +24,19 @@ from childes_aligned.metadata.statuses import MediaStatus
 
 MAX_OVERRUN_MS = 600  # a padded clip may reach this far past the end, and is filled with silence there
 _RESAMPLER_REACH = 320  # samples at the lower of the two rates
+_PCM_SIGNATURES = (b"RIFF", b"RF64", b"riff", b"fLaC", b"FORM", b"caff", b".snd", b"NIST")
+_MP3_IN_WAV = b"\x55\0"
 _CANCELLED = 0.03  # the share of a channel's energy below which a stereo mix has cancelled itself
 
 
 class Recording:
     """An open media file. `offset_ms` is how much later this copy has each sound than the times asked for."""
 
-    def __init__(self, path: Path, offset_ms: float = 0) -> None:
+    def __init__(self, path: Path, offset_ms: float = 0, clip_prints: bytes = b"") -> None:
         _reuse_freed_memory()
         self.path = path
         self.offset_ms = offset_ms
+        self._prints = ClipPrints(clip_prints)
         self._decoder = _open(path)
         self.cut_short = self._decoder.cut_short
         self.seeks_exactly = self._decoder.seeks_exactly
@@ -52,17 +55,23 @@ class Recording:
     def close(self) -> None:
         self._decoder.close()
 
-    def clip(self, span: Span) -> Samples:
-        """The samples of a clip. One that the file does not hold is an error, never silence."""
+    def require_reach(self, span: Span) -> None:
         if span.end_ms + self.offset_ms > self.duration_ms + MAX_OVERRUN_MS:
             raise MediaError(
                 f"{self.path} is truncated: it ends at {clock(self.duration_ms)}, and a clip ends at "
                 f"{clock(span.end_ms)}. Download it again.",
                 MediaStatus.TRUNCATED,
             )
-        samples = to_int16(self.read(span))
+
+    def clip(self, span: Span) -> Samples:
+        """The samples of a clip. One that the file does not hold is an error, never silence."""
+        self.require_reach(span)
+        floats = self.read(span)
+        samples = to_int16(floats)
         if not samples.any():
             raise blank(self.path, span)
+        if self._prints.contradict(span, floats):
+            raise another_edit(self.path, f"it sounds different at {clock(span.start_ms)}")
         return samples
 
     def read(self, span: Span, *, exact: bool = True) -> Floats:
@@ -108,6 +117,13 @@ def _reuse_freed_memory() -> None:
     np.empty(16 << 20, np.uint8)
 
 
+def another_edit(path: Path | None, problem: str) -> MediaError:
+    return MediaError(
+        f"{path} is not the edit that the release was timed on: {problem}. Get that edit, or curate this one.",
+        MediaStatus.ANOTHER_EDIT,
+    )
+
+
 def blank(path: Path | None, span: Span) -> MediaError:
     return MediaError(
         f"{path} is blank from {clock(span.start_ms)} to {clock(span.end_ms)}, where a clip should be. "
@@ -145,11 +161,9 @@ def _open(path: Path) -> Decoder:
     """By content, since extensions lie."""
     head = refuse_stub(path)
     try:
-        if head.startswith((b"fLaC", b"RF64")) or (head.startswith(b"RIFF") and head[20:22] != b"\x55\0"):
-            decoder = PcmDecoder(path)
-            if 0 < decoder.sections[0].frames < 1 << 60:
+        if head.startswith(_PCM_SIGNATURES) and head[20:22] != _MP3_IN_WAV:
+            if decoder := PcmDecoder.if_seekable(path):
                 return decoder
-            decoder.close()  # written as a stream, with no length in the header
         elif index := cached_index(path):
             return Mp3Decoder(path, index)
         with open_container(path) as container:
@@ -161,10 +175,8 @@ def _open(path: Path) -> Decoder:
             if container.format.name == "mp3" and codec.name == "mp3float":
                 return Mp3Decoder(path, make_index(path, container))
             return SequentialDecoder(path, container)
-    except (av.FFmpegError, soundfile.LibsndfileError) as error:
-        cause = error.strerror if isinstance(error, av.FFmpegError) else error.error_string
+    except av.FFmpegError as error:
         if head[4:8] == b"ftyp":
-            raise MediaError(
-                f"{path} is truncated: it has no index ({cause}). Download it again.", MediaStatus.TRUNCATED
-            ) from error
-        raise MediaError(f"{path} is not readable audio ({cause}). Download it again.") from error
+            problem = f"{path} is truncated: it has no index ({error.strerror}). Download it again."
+            raise MediaError(problem, MediaStatus.TRUNCATED) from error
+        raise MediaError(f"{path} is not readable audio ({error.strerror}). Download it again.") from error

@@ -29,13 +29,19 @@ class SequentialDecoder(Decoder):
         if not self._rate or not stream.time_base:
             raise MediaError(f"{path}: its audio track cannot be decoded. Download it again.")
         self._ticks = float(stream.time_base * self._rate)
-        entries, size = stream.index_entries, path.stat().st_size
+        # In these containers the timestamps start anywhere, and a player counts from the first.
+        counts_from_start = container.format.name in ("mpeg", "mpegts", "asf", "flv")
+        self._origin = round((container.start_time or 0) * self._rate / av.time_base) if counts_from_start else 0
+        entries = stream.index_entries
+        size = path.stat().st_size
         self.cut_short = len(entries) > 0 and entries[len(entries) - 1].pos + entries[len(entries) - 1].size > size
         if "mov" in container.format.name and stream.duration and not self.cut_short:
             end = (stream.start_time or 0) + stream.duration
         else:
             end = max((p.pts + (p.duration or 0) for p in container.demux(stream) if p.pts is not None), default=0)
-        self.sections = (Section(self._rate, round(end * self._ticks)),)
+        self.sections = (Section(self._rate, max(0, round(end * self._ticks) - self._origin)),)
+        # How far before a glance the decoder starts. Only an mp4's index gives the very frame that is asked for.
+        self._lead_in = 4096 if "mov" in container.format.name else self._rate
         self._open: dict[str, InputContainer] = {}
         self._pass: _Frames | None = None
         self._held: deque[tuple[int, av.AudioFrame]] = deque()
@@ -55,7 +61,9 @@ class SequentialDecoder(Decoder):
     def glance(self, section: int, first: int, last: int) -> Floats:
         container = self._container("glance")
         try:
-            container.seek(int(max(0, first - 4096) / self._ticks), stream=container.streams.audio[0])
+            container.seek(
+                int((self._origin + max(0, first - self._lead_in)) / self._ticks), stream=container.streams.audio[0]
+            )
         except av.FFmpegError as error:
             raise damaged(self.path, 1000 * first / self._rate, error.strerror) from error
         return self._collect(self._frames(container), deque(), first, last)
@@ -82,7 +90,7 @@ class SequentialDecoder(Decoder):
         try:
             for frame in container.decode(container.streams.audio[0]):
                 samples, pts = frame.samples, frame.pts
-                at = (expected or 0) if pts is None else round(pts * self._ticks)
+                at = (expected or 0) if pts is None else round(pts * self._ticks) - self._origin
                 if expected is not None and 2 * abs(at - expected) < samples:
                     at = expected  # timestamps jitter; a real gap is a whole frame at least
                 expected = at + samples

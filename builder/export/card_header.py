@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from childes_aligned.metadata.children.corpora import is_safe_id
+from childes_aligned.metadata.children.places import is_safe_id
 from childes_aligned.metadata.errors import ReleaseError
 
 CARD = "README.md"

@@ -9,8 +9,10 @@ import pyarrow.compute as pc
 
 from childes_aligned.builder.audio.arrays import check_rate
 from childes_aligned.builder.clips.filters import Filters
+from childes_aligned.builder.clips.held_back import clips_with_text
 from childes_aligned.builder.clips.tables import hours, of_configs, table_digest
 from childes_aligned.builder.clips.unusable import OnFault, mention_manual_edits, require_work_done, with_usable_media
+from childes_aligned.builder.export.contents import config_of, note_splits, other_configs_files
 from childes_aligned.builder.export.formats.protocol import Output
 from childes_aligned.builder.export.formats.registry import FORMATS
 from childes_aligned.builder.export.shards import SHARD_HOURS
@@ -65,7 +67,7 @@ def rebuild(
     workers = Workers.of(jobs)
     on_fault = OnFault.of(skip_missing)
     opened = open_release(release, revision, token)
-    clips = (filters or Filters()).apply(of_configs(opened.clips, configs or opened.configs))
+    clips = (filters or Filters()).apply(of_configs(clips_with_text(opened), configs or opened.configs))
     mention_manual_edits(opened)
     found = longest_first(find_media(opened, clips, MediaRoot(media_root)))
     output = Output(absolute(out), sampling_rate, opened.version)
@@ -75,12 +77,15 @@ def rebuild(
 
     with own_share(found, workers, output.folder, job_key) as own:
         export = Export(output.folder, format, sampling_rate, shard_hours)
+        kept = other_configs_files(export.owned, clips, format)
+        output = output._replace(other_configs={config for name in kept if (config := config_of(name))})
         media = inspect_all(own, workers)
         if not workers.shard:
             clips = with_usable_media(clips, media, on_fault)
             export.owned.refuse_foreign(export.format.make_index([], output))  # before hours of cutting
             written, media = export.cut(clips, media, on_fault, workers)
-            export.publish(written, export.format.make_index(written, output))
+            export.publish(written, export.format.make_index(written, output), kept)
+            note_splits(output.folder, clips)
             left_out = [item for item in media if not item.usable]
             return Rebuilt(output.folder, pa.concat_tables(shard.clips for shard, _ in written), left_out)
         media += export.cut_parts(clips, media, workers)

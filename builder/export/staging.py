@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -54,7 +54,7 @@ class Export:
         dropped: set[BlankClip] = set()
         while True:  # whatever cutting shows to be unusable is left out, and the shards are planned again
             shards = {self._key(shard, known): shard for shard in plan_shards(clips, self._shard_hours)}
-            self._forget_all_but(shards)
+            self._forget_replaced(shards)
             pending = {key: shard for key, shard in shards.items() if self._files(key) is None}
             needed = {name for shard in pending.values() for name in _recordings(shard)}
             report = write_parts((part for name, part in parts.items() if name in needed), self._parts, workers)
@@ -67,8 +67,11 @@ class Export:
         self._write_shards(pending, parts)
         return [(shard, self._files(key) or []) for key, shard in shards.items()], list(known.values())
 
-    def publish(self, written: Written, index: Mapping[str, bytes]) -> None:
-        """The index goes first: until the last file that it lists is there, the folder fails to load."""
+    def publish(self, written: Written, index: Mapping[str, bytes], kept: Sequence[str] = ()) -> None:
+        """The index goes first: until the last file that it lists is there, the folder fails to load.
+
+        The files of earlier runs are then removed, but for those that are `kept`.
+        """
         names = [*index, *(name for _, own in written for name in own)]
         self.owned.claim(names)
         for name, content in index.items():
@@ -78,7 +81,7 @@ class Export:
             if (self._staged / name).exists():
                 (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (self._staged / name).replace(self._folder / name)
-        self.owned.keep_only(names)
+        self.owned.keep_only([*names, *kept])
         for folder in (self._parts, self._staged):
             shutil.rmtree(folder, ignore_errors=True)
 
@@ -87,12 +90,13 @@ class Export:
 
     def _key(self, shard: Shard, media: Mapping[str, Media]) -> str:
         states = [media[name].state for name in _recordings(shard)]
-        return digest(self._format_name, self._rate, table_digest(shard.clips), states)
+        return f"{shard.config}.{digest(self._format_name, self._rate, table_digest(shard.clips), states)}"
 
-    def _forget_all_but(self, keys: Collection[str]) -> None:
-        for record in self._done.glob("*"):
-            if record.name not in keys:
-                record.unlink()
+    def _forget_replaced(self, shards: Mapping[str, Shard]) -> None:
+        for config in {shard.config for shard in shards.values()}:
+            for record in self._done.glob(f"{config}.*"):
+                if record.name not in shards:
+                    record.unlink()
 
     def _write_shards(self, shards: Mapping[str, Shard], parts: Mapping[str, Part]) -> None:
         """A part is deleted once its last shard is written, so that the audio is not on the disk twice."""

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from childes_aligned.metadata.errors import ReleaseError
-from childes_aligned.metadata.release.reading import FILES, Release
+from childes_aligned.metadata.release.reading import Release, holds_release
+from childes_aligned.metadata.release.schema import FILES
 from childes_aligned.metadata.storage.paths import StrPath, user_path
 
 REPO_ID = re.compile(r"\w[\w.-]*/[\w.-]+")
@@ -17,12 +18,17 @@ def open_release(release: StrPath | Release, revision: str | None = None, token:
 
 
 def fetch(source: StrPath, names: Sequence[str], revision: str | None, token: str | None) -> Path:
-    """A folder that holds those of the named files that the source has."""
+    """A folder that holds those of the named files that the source has. A local folder comes before the Hub."""
     folder = user_path(source)
-    if folder.exists():
+    is_repo_id = isinstance(source, str) and REPO_ID.fullmatch(source)
+    if folder.exists() and (not is_repo_id or holds_release(folder) or any((folder / name).exists() for name in names)):
         return folder
-    if not isinstance(source, str) or not REPO_ID.fullmatch(source):
+    if not is_repo_id:
         raise ReleaseError(f"{source} does not exist. Give a release's folder, or a Hub repository as owner/name.")
+    return fetch_from_hub(str(source), names, revision, token)
+
+
+def fetch_from_hub(source: str, names: Sequence[str], revision: str | None, token: str | None) -> Path:
     from huggingface_hub import snapshot_download  # slow to import, and a folder does not need it
 
     try:
@@ -30,4 +36,6 @@ def fetch(source: StrPath, names: Sequence[str], revision: str | None, token: st
             snapshot_download(source, repo_type="dataset", revision=revision, token=token, allow_patterns=list(names))
         )
     except (OSError, ValueError) as error:
-        raise ReleaseError(f"{source} is not a folder, and could not be fetched from the Hub: {error}") from error
+        raise ReleaseError(
+            f"{source} is not a release's folder, and could not be fetched from the Hub: {error}"
+        ) from error

@@ -1,13 +1,12 @@
 """What `dataset.info` says of loaded clips."""
 
-import re
-
 import datasets
 import pyarrow as pa
 
 from childes_aligned.builder.clips.rows import audio_schema
 from childes_aligned.builder.export.card_header import LICENCE
 from childes_aligned.builder.hf.feature import ClipAudio
+from childes_aligned.metadata.release.versions import version_numbers
 
 _DESCRIPTION = (
     "Clips of children speaking, split by child. TalkBank's Ground Rules apply: no commercial use and no "
@@ -33,11 +32,5 @@ def describe(clips: pa.Table, config: str, version: str | None, rate: int) -> da
         features=datasets.Features({**features, "audio": ClipAudio(sampling_rate=rate)}),
         dataset_name="childes_aligned",
         config_name=config,
-        version=_three_numbers(version) if version else None,
+        version=".".join(map(str, version_numbers(str(version)))) if version else None,
     )
-
-
-def _three_numbers(version: str) -> str:
-    """`datasets` takes only x.y.z, and a release may be called v2."""
-    numbers = [str(int(number)) for number in re.findall(r"\d+", str(version))]
-    return ".".join([*numbers, "0", "0", "0"][:3])

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from childes_aligned.builder.audio.arrays import check_rate
 from childes_aligned.builder.clips.filters import Filters
+from childes_aligned.builder.clips.held_back import clips_with_text
 from childes_aligned.builder.clips.random_access import Clips, MediaClips, ShardClips, read_shards
 from childes_aligned.builder.clips.tables import in_order, is_among, of_configs
 from childes_aligned.builder.clips.unusable import OnFault, mention_manual_edits, with_usable_media
@@ -25,7 +26,8 @@ from childes_aligned.builder.media.finding import MediaRoot
 from childes_aligned.builder.parallel.workers import Workers
 from childes_aligned.metadata.errors import UsageError
 from childes_aligned.metadata.records import SAMPLE_RATE, SPLITS
-from childes_aligned.metadata.release.reading import INFO, Release
+from childes_aligned.metadata.release.reading import Release
+from childes_aligned.metadata.release.schema import INFO
 from childes_aligned.metadata.storage.paths import StrPath, user_path
 
 
@@ -77,7 +79,8 @@ class MediaSource(ClipSource):
     def __init__(self, request: Request, media_root: StrPath) -> None:
         release = open_release(request.path, request.revision, request.token)
         mention_manual_edits(release)
-        super().__init__(request, in_order(of_configs(release.clips, [request.config])), release.version, SAMPLE_RATE)
+        clips = of_configs(clips_with_text(release), [request.config])
+        super().__init__(request, in_order(clips), release.version, SAMPLE_RATE)
         self._media = find_media(release, pa.concat_tables(self.tables.values()), MediaRoot(media_root))
 
     def keep_usable(self, on_fault: OnFault, workers: Workers, *, inspect: bool) -> None:

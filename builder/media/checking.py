@@ -3,12 +3,12 @@
 import contextlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pyarrow as pa
 
-from childes_aligned.builder.audio.recording import MAX_OVERRUN_MS, Recording
+from childes_aligned.builder.audio.recording import MAX_OVERRUN_MS, Recording, another_edit
 from childes_aligned.builder.media import fingerprint
 from childes_aligned.builder.media.finding import MediaRoot
 from childes_aligned.builder.parallel.pool import run_each
@@ -36,6 +36,7 @@ class Media:
     offset_ms: float = 0  # how much later this file has each sound than the release says
     duration_ms: int | None = None  # of the recording that the release was timed on
     fingerprint: bytes | None = None
+    clip_prints: bytes | None = field(default=None, repr=False)
     needed_ms: int = 0  # where the last clip ends
 
     @property
@@ -56,14 +57,14 @@ class Media:
     def state(self) -> str:
         """Changes whenever the clips of this recording could."""
         assert self.path is not None
-        return digest(__version__, file_state(self.path), self.duration_ms, self.fingerprint)
+        return digest(__version__, file_state(self.path), self.duration_ms, self.fingerprint, self.clip_prints)
 
     def open(self) -> Recording:
         """The recording on the release's clock. It is checked first, unless it has been."""
         checked = inspect(self) if self.status == MediaStatus.FOUND else self
         if not checked.usable or checked.path is None:
             raise MediaError(checked.detail, checked.status)
-        return Recording(checked.path, checked.offset_ms)
+        return Recording(checked.path, checked.offset_ms, checked.clip_prints or b"")
 
 
 def find_media(release: Release, clips: pa.Table, root: MediaRoot) -> list[Media]:
@@ -71,7 +72,7 @@ def find_media(release: Release, clips: pa.Table, root: MediaRoot) -> list[Media
     ends = clips.group_by("recording_id").aggregate([("end_ms", "max")])
     needed = dict(zip(ends["recording_id"].to_pylist(), ends["end_ms_max"].to_pylist(), strict=True))
     found = []
-    for row in release.recordings.select(["recording_id", "duration_ms", "fingerprint"]).to_pylist():
+    for row in release.recordings.select(["recording_id", "duration_ms", "fingerprint", "clip_prints"]).to_pylist():
         if (name := row["recording_id"]) in needed:
             media = Media(status=MediaStatus.FOUND, needed_ms=needed[name], **row)
             try:
@@ -123,13 +124,23 @@ def inspect(media: Media) -> Media:
 
 
 def _inspect_and_cut(task: tuple[Media, Sequence[Span]]) -> Media:
+    """A blank clip does not end the cutting, since a later one may show that the whole file is wrong."""
     found, spans = task
     media = inspect(found)
-    if spans:
-        with media.open() as recording:
-            for span in spans:
+    if not spans:
+        return media
+    blanks = []
+    with media.open() as recording:
+        for span in spans:
+            try:
                 recording.clip(span)
-    return media
+            except MediaError as error:
+                if error.status != MediaStatus.BLANK:
+                    raise
+                blanks.append(error)
+    if len(blanks) > 1:
+        return replace(media, status=MediaStatus.BLANK, detail=f"{len(blanks)} clips have no sound. {blanks[0]}")
+    return media.failed(blanks[0]) if blanks else media
 
 
 def _memo(media: Media) -> Path:
@@ -170,7 +181,4 @@ def _compare(media: Media, recording: Recording) -> float:
         problem = f"it lasts {clock(length)}, not {clock(expected)}"
     else:
         return found.offset_ms
-    raise MediaError(
-        f"{media.path} is not the edit that the release was timed on: {problem}. Get that edit, or curate this one.",
-        MediaStatus.ANOTHER_EDIT,
-    )
+    raise another_edit(media.path, problem)

@@ -16,8 +16,11 @@ from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.metadata.errors import ReleaseError
 from childes_aligned.metadata.records import SAMPLE_RATE, SAMPLES_PER_MS, Span
+from childes_aligned.metadata.storage.digests import digest
 
-HOP_MS, WINDOW_MS, POINTS = 20, 40, 48
+HOP_MS = 20
+WINDOW_MS = 40
+POINTS = 48
 PROBE_MS = HOP_MS * (POINTS - 1) + WINDOW_MS
 CODEC_DELAY_MS = 160  # the most by which an encoder's delay moves the sound
 _BAND_HZ = (200, 1900)  # what even 8 kb/s keeps
@@ -25,7 +28,8 @@ _RANGE_DB = 25  # quieter parts are where encoders differ
 _FLOOR = 1e-8  # -80 dB: below it lies dither
 _STEPS_PER_DB = 2.5
 _MIN_CORRELATION = 0.8
-_LEAST_PROBES, _LIVELY_DB = 2, 3
+_LEAST_PROBES = 2
+_LIVELY_DB = 3
 _PROBE = np.dtype([("start_ms", "<u4"), ("levels", "u1", POINTS)])
 
 Contour = NDArray[np.float64]
@@ -88,15 +92,10 @@ def shifted_by(recording: Recording, fingerprint: bytes, extra_ms: int) -> int |
     return None
 
 
-def same_recording(a: bytes, b: bytes) -> bool:
-    """Whether two fingerprints are of one recording, perhaps in two encodings."""
-    mine, theirs = dict(_probes(a)), dict(_probes(b))
-    shared = [start for start in mine if start in theirs and np.ptp(mine[start]) > _LIVELY_DB]
-    if not shared or 3 * len(shared) < len(mine):
-        return False
-    slack = 3  # points, for an encoder's delay
-    fits = [_fit(sliding_window_view(theirs[s], POINTS - 2 * slack), mine[s][slack:-slack]) for s in shared]
-    return bool(np.mean(fits, axis=0).max() > 0.9)
+def key_of(fingerprint: bytes) -> str | None:
+    """A key that two copies of one file share, whichever clips they have. None if the sound is too steady to tell."""
+    lively = [(start, contour) for start, contour in _probes(fingerprint) if np.ptp(contour) > 2 * _LIVELY_DB]
+    return digest(lively[-1][0], lively[-1][1].tobytes()) if lively else None
 
 
 def _probes(fingerprint: bytes) -> list[tuple[int, Contour]]:

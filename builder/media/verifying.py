@@ -18,7 +18,7 @@ from childes_aligned.builder.clips.random_access import Example
 from childes_aligned.builder.hf.fetching import open_release
 from childes_aligned.builder.hf.loading import open_clips
 from childes_aligned.builder.media.finding import MediaRoot
-from childes_aligned.metadata.children.corpora import place_of
+from childes_aligned.metadata.children.places import place_of
 from childes_aligned.metadata.errors import MediaError, ReleaseError
 from childes_aligned.metadata.ranges import NOT_NEGATIVE, POSITIVE
 from childes_aligned.metadata.records import Span

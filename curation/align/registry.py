@@ -22,6 +22,7 @@ class Method(NamedTuple):
         return aligner
 
 
+DEFAULT_METHOD = "joint"
 ALIGNERS = {
     "joint": Method(
         "joint.decoder:align",

@@ -1,65 +1,104 @@
-"""A listener's corrections, as the report page saves them: lines accepted, rejected or given other edges."""
+"""Applying a listener's corrections to the transcript as it is now."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from childes_aligned.builder.audio.recording import Recording
+from childes_aligned.builder.media.checking import LENGTH_TOLERANCE_MS
 from childes_aligned.curation.align.protocol import Decision
-from childes_aligned.metadata.errors import InputError
+from childes_aligned.curation.history.edits import Edit, Edits, EditVerdict
+from childes_aligned.curation.history.lines import Lines, PlainLine, follow
 from childes_aligned.metadata.reasons import Reason
-from childes_aligned.metadata.records import MAX_RECORDING_MS, LeftOut, Span, Timing, Transcript
+from childes_aligned.metadata.records import LeftOut, Span, Timing, Transcript
 from childes_aligned.metadata.statuses import LineStatus
-from childes_aligned.metadata.storage.sources import Source
-
-EDITS_FORMAT = "childes-aligned edits 1"
-MAX_EDITS_BYTES = 256 << 20
 
 
-class Edit(NamedTuple):
-    utterance_index: int
-    text: str  # the line as it was, so that an edit never lands on another line of a changed transcript
+class Correction(NamedTuple):
+    """An edit whose line has been found."""
+
+    line: int
     span: Span | None  # None: rejected
 
 
-Edits = tuple[Edit, ...]
+class FollowedEdits(NamedTuple):
+    edits: Edits  # at their lines' present places; those whose lines were not found are dormant
+    remarks: Sequence[LeftOut]
+
+    @property
+    def corrections(self) -> tuple[Correction, ...]:
+        """What the recording's result depends on."""
+        live = (edit for edit in self.edits if not edit.is_dormant and edit.verdict != EditVerdict.UNDO)
+        return tuple(Correction(edit.utterance_index, edit.span) for edit in live)
 
 
-def parse_edit(row: Mapping[str, Any]) -> Edit:
-    if row["verdict"] not in ("accept", "reject"):
-        raise ValueError(f"a verdict is {row['verdict']!r}")
-    span = Span(int(row["start_ms"]), int(row["end_ms"])) if row["verdict"] == "accept" else None
-    if span and not 0 <= span.start_ms < span.end_ms <= MAX_RECORDING_MS:
-        raise ValueError(f"{span.start_ms} to {span.end_ms} ms is no time span")
-    return Edit(int(row["utterance_index"]), str(row["text"]), span)
-
-
-def read_edits(path: Path) -> dict[str, Edits]:
-    try:
-        saved = json.loads(Source.of(path).read_text(MAX_EDITS_BYTES))
-        if saved["format"] != EDITS_FORMAT:
-            raise ValueError(f"its format is {saved['format']!r}")
-        edits: dict[str, dict[int, Edit]] = {}
-        for row in saved["edits"]:
-            edit = parse_edit(row)
-            edits.setdefault(str(row["recording_id"]), {})[edit.utterance_index] = edit
-    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
-        raise InputError(f"{path} is not a file of edits as the report page saves them: {error!r}") from error
-    return {name: tuple(own[index] for index in sorted(own)) for name, own in edits.items()}
-
-
-def apply_edits(transcript: Transcript, decision: Decision, edits: Edits, duration_ms: int | None) -> Decision:
-    timings, remarks = list(decision.timings), list(decision.remarks)
-    for index, text, span in edits:
-        fits = 0 <= index < len(timings) and transcript.utterances[index].text == text
-        if not fits or (span and span.end_ms > (duration_ms or span.end_ms)):
-            detail = (
-                f"line {index} is no longer {text[:60]!r}" if not fits else f"line {index} would end after the media"
+def follow_edits(transcript: Transcript, edits: Edits, media: Path | None) -> FollowedEdits:
+    """Find each edit's line. Of several edits of one line, the last counts."""
+    if not edits:
+        return FollowedEdits((), ())
+    lines = [(line.speaker, line.text, line.bullet) for line in transcript.utterances]
+    now = Lines.of(lines)
+    length_ms = None
+    if media:
+        with Recording(media) as recording:
+            length_ms = recording.duration_ms
+    found = {}
+    dormant = []
+    remarks = []
+    for edit in edits:
+        index = line_of(edit, lines, now)
+        problem = (
+            "it is gone or changed, or cannot be told from others like it" if index is None else _stale(edit, length_ms)
+        )
+        if index is not None and problem is None:
+            heard_ms = edit.duration_ms or length_ms
+            found[index] = edit._replace(
+                utterance_index=index, text=lines[index][1], lines=now, duration_ms=heard_ms, is_dormant=False
             )
-            remarks.append(LeftOut(transcript.place.recording_id, Reason.EDIT_NOT_APPLIED, detail, fault=True))
-        elif span is None:
-            timings[index] = Timing.unresolved(Reason.REJECTED, votes=timings[index].votes)
+        elif edit.verdict != EditVerdict.UNDO:
+            dormant.append(edit._replace(is_dormant=True))
+            detail = (
+                f"line {edit.utterance_index}, {(edit.text or '')[:60]!r}: {problem}. The edit stays in the release"
+            )
+            remarks.append(LeftOut(transcript.recording_id, Reason.EDIT_NOT_APPLIED, detail, fault=not edit.is_dormant))
+    return FollowedEdits((*dormant, *(found[index] for index in sorted(found))), remarks)
+
+
+def line_of(edit: Edit, lines: Sequence[PlainLine], now: Lines) -> int | None:
+    """The index of the edit's line among these, whose hashes are `now`."""
+    index = follow(edit.utterance_index, edit.lines, now) if edit.lines else _line_by_text(edit, lines)
+    if index is None or index >= len(lines):
+        return None
+    text = lines[index][1]
+    return index if not (edit.text and text) or edit.text == text else None
+
+
+def apply_corrections(decision: Decision, corrections: Sequence[Correction]) -> Decision:
+    timings = list(decision.timings)
+    for index, span in corrections:
+        earlier = timings[index]
+        if span is None:
+            timings[index] = Timing.unresolved(Reason.REJECTED, votes=earlier.votes)
         else:
-            words = timings[index].words if span == timings[index].span else ()
-            timings[index] = Timing(span, LineStatus.REVIEWED, None, 1.0, timings[index].votes, words)
-    return decision._replace(timings=timings, remarks=remarks)
+            words = earlier.words if span == earlier.span else ()
+            timings[index] = Timing(span, LineStatus.REVIEWED, confidence=1.0, votes=earlier.votes, words=words)
+    return decision._replace(timings=timings)
+
+
+def _line_by_text(edit: Edit, lines: Sequence[PlainLine]) -> int | None:
+    """For an edit that does not say what the transcript was: its text decides, then its times, then its index."""
+    alike = [index for index, (_, text, _) in enumerate(lines) if text == edit.text]
+    if edit.span:
+        alike = [index for index in alike if (bullet := lines[index][2]) and bullet.overlap_ms(edit.span)] or alike
+    if edit.utterance_index in alike:
+        return edit.utterance_index
+    return alike[0] if len(alike) == 1 else None
+
+
+def _stale(edit: Edit, duration_ms: int | None) -> str | None:
+    """Why an edit's times do not hold for the media as they are now."""
+    if edit.span is None or duration_ms is None:
+        return None
+    if edit.duration_ms and abs(edit.duration_ms - duration_ms) > LENGTH_TOLERANCE_MS:
+        return "its times were set on media of another length"
+    return "it would end after the media" if edit.span.end_ms > duration_ms else None

@@ -1,6 +1,7 @@
 """The keyword clips of one recording."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -10,10 +11,13 @@ import pyarrow.compute as pc
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.builder.media.finding import MediaRoot
 from childes_aligned.curation.align.bullets import own_bullets
+from childes_aligned.curation.align.protocol import Decision
 from childes_aligned.curation.clips.clip import Clip
+from childes_aligned.curation.clips.edits import apply_corrections, follow_edits
 from childes_aligned.curation.clips.keyword_windows import Phrase, WindowKind, WordCheck, folded, holds, windows_on
 from childes_aligned.curation.clips.settings import ClipSettings
 from childes_aligned.curation.clips.silence import is_silent
+from childes_aligned.curation.history.edits import Edits
 from childes_aligned.curation.recognisers.listening import Listener
 from childes_aligned.curation.recognisers.registry import Model
 from childes_aligned.curation.recognisers.store import StreamStore
@@ -57,25 +61,31 @@ class KeywordFinder:
     model: Model | None
     store: StreamStore
 
-    def work(self, source: Source, saved: SavedResults) -> Outcome:
+    def work(self, source: Source, saved: SavedResults, edits: Edits) -> Outcome:
         transcript = read_transcript(source)
         hits = list(self._hits(transcript))
         if not hits:
             return None
         curated = _curated_timings(self.times, transcript) if self.times else None
         spans = [timing.span for timing in curated] if curated else [line.bullet for line in transcript.utterances]
-        if self.root is None or not any(spans[hit.line] for hit in hits):
-            return self._result(transcript, hits, curated, None)
-        media = media_of(transcript, self.root)
+        needs_media = edits or any(spans[hit.line] for hit in hits)
+        media = media_of(transcript, self.root) if self.root and needs_media else None
         if isinstance(media, LeftOut):
             return media
+        followed = follow_edits(transcript, edits, media)
 
         def make() -> Result:
-            with Recording(media) as recording:
-                return self._result(transcript, hits, curated, recording)
+            with Recording(media) if media else nullcontext() as recording:
+                timings = curated or own_bullets(transcript, recording.duration_ms if recording else None)
+                return self._result(
+                    transcript, hits, apply_corrections(Decision(timings), followed.corrections).timings, recording
+                )
 
-        options = (self.labels, self.window, self.window_ms, self.selection, curated)
-        return saved.reuse_or_make(transcript, media, lambda: (options, self.model and self.model.record), make)
+        def options() -> object:
+            model = self.model and self.model.record
+            return self.labels, self.window, self.window_ms, self.selection, curated, followed.corrections, model
+
+        return (saved.reuse_or_make(transcript, media, options, make) if media else make()).with_edits(followed)
 
     def _hits(self, transcript: Transcript) -> Iterator[_Hit]:
         speakers = self.selection.speakers(transcript)
@@ -85,11 +95,10 @@ class KeywordFinder:
                 yield from (_Hit(number, phrase) for phrase in self.labels if holds(words, phrase))
 
     def _result(
-        self, transcript: Transcript, hits: Sequence[_Hit], curated: list[Timing] | None, recording: Recording | None
+        self, transcript: Transcript, hits: Sequence[_Hit], timings: Sequence[Timing], recording: Recording | None
     ) -> Result:
         name = transcript.recording_id
         end_ms = recording.duration_ms if recording else MAX_RECORDING_MS
-        timings = curated or own_bullets(transcript, end_ms)
         heard = self._listen(name, recording, [span for hit in hits if (span := timings[hit.line].span)])
         found: list[_LabelledClip] = []
         left_out = []

@@ -61,6 +61,7 @@ def baselines(
             streams=streams,
             configs=["general"],
             settings=baseline.settings,
+            fresh=True,
             jobs=jobs,
         )
         assert release is not None

@@ -65,7 +65,7 @@ def fill_card(
             ["Left out", "Count", "Reason"],
             ([step.unit + step.where, f"{step.number:,}", step.reason] for step in dropped(release)),
         ),
-        "withheld": f"{', '.join(map(as_text, withheld))}: times only, with no audio, no text and no `asr` clips."
+        "withheld": f"{', '.join(map(as_text, withheld))}: times only, which `load_dataset` leaves out."
         if withheld
         else "None.",
         "citations": "\n".join(_citation(release, corpus) for corpus in corpora),

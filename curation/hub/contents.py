@@ -1,72 +1,91 @@
-"""What may leave the machine. Everything here is an allow-list."""
+"""What may leave the machine. A column that is not named here stays."""
 
-import re
-from collections.abc import Iterator, Mapping
-from pathlib import Path, PureWindowsPath
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from childes_aligned.metadata.children.corpora import known_corpus
-from childes_aligned.metadata.release.info import ReleaseInfo
+from childes_aligned.builder.clips.held_back import held_back
+from childes_aligned.builder.clips.tables import is_among
+from childes_aligned.curation.history.past import history_table
+from childes_aligned.curation.hub.public_history import public_past, whole_past
+from childes_aligned.curation.hub.public_info import public_info, public_model_names
+from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.release.reading import Release
-from childes_aligned.metadata.release.schema import KEYWORD_COLUMNS, SCHEMAS
+from childes_aligned.metadata.release.schema import SCHEMAS
 from childes_aligned.metadata.release.writing import write_release
 
-_TOKEN = re.compile(r"hf_[A-Za-z0-9]{16,}")
+_SPAN = ("start_ms", "end_ms")
+_CHILD = ("child_id", "child_age", "age_months", "child_sex", "child_group")
+_CLIP_COLUMNS = (
+    *("config", "clip_id", "recording_id", *_SPAN, "text", "split", "corpus", "speaker", *_CHILD),
+    *("utterance_indices", "confidence", "overlap", "label", "word_check", "match", "score"),
+)
+_RECORDING_COLUMNS = (
+    *("recording_id", "corpus", "path", "collection", "media", "split"),
+    *("duration_ms", "fingerprint", "clip_prints"),
+)
+_UTTERANCE_COLUMNS = (
+    *("recording_id", "utterance_index", "speaker", "status", *_SPAN),
+    *("bullet_start_ms", "bullet_end_ms", "confidence"),
+)
+_LEFT_OUT_COLUMNS = ("recording_id", "reason", "fault", "config", "utterance_index", "duration_ms")
 
 
-def held_back(release: Release) -> dict[str, str]:
-    """The recordings, and their corpora, whose audio and text are never published. Any folder's name counts."""
-    return {
-        place.recording_id: corpus.name
-        for place in release.places.values()
-        for name in (place.corpus, *place.path.split("/")[:-1], *place.recording_id.split("/")[:-1])
-        if (corpus := known_corpus(name)) and corpus.times_only
-    }
-
-
-def write_public_release(release: Release, folder: Path, version: str, earlier_children: Mapping[str, str]) -> Release:
-    """The release with no text but its clips' own, no local path and no column of the user's."""
-    withheld = pa.array(list(held_back(release)), pa.string())
-    columns = [name for name in (*SCHEMAS["clips"].names, *KEYWORD_COLUMNS) if name in release.clips.column_names]
-    # An asr clip with no text would teach a model to stay silent.
-    clips = release.clips.select(columns).filter(
-        ~pc.field("recording_id").isin(withheld) | (pc.field("config") != "asr")
-    )
-    text = pc.if_else(pc.is_in(clips["recording_id"], withheld), "", clips["text"])
-    children = dict(earlier_children) | {row["child_id"]: row["split"] for row in release.children.to_pylist()}
+def write_public_release(release: Release, folder: Path, version: str, earlier: Release | None) -> Release:
+    """The release with only the recordings that have clips, and no text but those clips' own."""
+    clips = _public_clips(release)
+    names = set(pc.unique(clips["recording_id"]).to_pylist())
+    is_public = is_among("recording_id", names)
+    models = public_model_names(release.making)
+    children = {row["child_id"]: row["split"] for own in (earlier, release) if own for row in own.children.to_pylist()}
+    rules_at_work = is_public & ~pc.field("fault") & is_among("reason", Reason)
     tables = {
-        "recordings": [release.recordings.select(SCHEMAS["recordings"].names)],
-        "utterances": _without_text(release),
-        "clips": [clips.set_column(columns.index("text"), "text", text)],
+        "recordings": [_only(release.recordings.filter(is_public), "recordings", _RECORDING_COLUMNS)],
+        "utterances": _public_utterances(release, is_public, models),
+        "clips": [clips],
         "children": [pa.table(list(zip(*sorted(children.items()), strict=True)), schema=SCHEMAS["children"])],
-        "left_out": [_blanked(release.left_out.filter(~pc.field("fault")), "left_out", "detail")],
+        "left_out": [_only(release.left_out.filter(rules_at_work), "left_out", _LEFT_OUT_COLUMNS)],
+        "history": [history_table(public_past(own, names) for own in whole_past(release, earlier))],
     }
-    return write_release(folder, version, ReleaseInfo.from_json(_scrubbed(release.making.to_json())), tables)
+    return write_release(folder, version, public_info(release.making, models), tables)
 
 
-def _without_text(release: Release) -> Iterator[pa.Table]:
+def _public_clips(release: Release) -> pa.Table:
+    """Of a held-back corpus, only times go. Even those would show where a keyword is said."""
+    clips = release.clips.select([name for name in release.clips.column_names if name in _CLIP_COLUMNS])
+    withheld = pa.array(list(held_back(release)), pa.string())
+    may_go_as_times = pc.scalar(False) if "label" in clips.column_names else pc.field("config") == "general"
+    clips = clips.filter(~pc.field("recording_id").isin(withheld) | may_go_as_times)
+    text = pc.if_else(pc.is_in(clips["recording_id"], withheld), "", clips["text"])
+    return clips.set_column(clips.column_names.index("text"), "text", text)
+
+
+def _only(table: pa.Table, name: str, allowed: Collection[str]) -> pa.Table:
+    """A table in its documented schema, with every other column than these empty."""
+    columns = []
+    for column in SCHEMAS[name]:
+        if column.name in allowed:
+            columns.append(table[column.name])
+        else:
+            columns.append(pa.nulls(len(table), column.type) if column.nullable else pa.repeat("", len(table)))
+    return pa.table(columns, schema=SCHEMAS[name])
+
+
+def _public_utterances(release: Release, is_public: pc.Expression, models: Mapping[str, str]) -> Iterator[pa.Table]:
     for batch in pq.ParquetFile(release.path_of("utterances.parquet")).iter_batches(100_000):
-        yield _blanked(pa.Table.from_batches([batch]), "utterances", "text", "words")
+        table = pa.Table.from_batches([batch]).filter(is_public).combine_chunks()
+        if len(table):
+            public = _only(table, "utterances", _UTTERANCE_COLUMNS)
+            at = public.column_names.index("votes")
+            votes = _with_public_voters(table["votes"].chunk(0), models).cast(public.field(at).type)
+            yield public.set_column(at, public.field(at), votes)
 
 
-def _blanked(table: pa.Table, name: str, *columns: str) -> pa.Table:
-    schema, count = SCHEMAS[name], len(table)
-    blank = {
-        f.name: pa.nulls(count, f.type) if f.nullable else pa.repeat("", count) for f in schema if f.name in columns
-    }
-    return pa.table([blank[n] if n in blank else table[n] for n in schema.names], schema=schema)
-
-
-def _scrubbed(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {_scrubbed(key): _scrubbed(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_scrubbed(item) for item in value]
-    if not isinstance(value, str):
-        return value
-    is_path = value.startswith(("/", "~", ".", "\\")) or PureWindowsPath(value).drive
-    return _TOKEN.sub("", PureWindowsPath(value).name if is_path else value)
+def _with_public_voters(votes: pa.ListArray, models: Mapping[str, str]) -> pa.ListArray:
+    numbers = pc.index_in(votes.values.field("model"), pa.array(list(models), pa.string()))
+    voters = pa.array(list(models.values()), pa.string()).take(numbers)
+    values = pa.StructArray.from_arrays([voters, *map(votes.values.field, _SPAN)], ["model", *_SPAN])
+    return pa.ListArray.from_arrays(votes.offsets, values, mask=votes.is_null())

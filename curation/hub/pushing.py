@@ -3,13 +3,13 @@
 import json
 import re
 import shutil
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from pathlib import Path
 
-import pyarrow.compute as pc
-
+from childes_aligned.builder.clips.held_back import held_back
 from childes_aligned.builder.clips.rows import batches
+from childes_aligned.builder.clips.tables import is_among
 from childes_aligned.builder.clips.unusable import OnFault, with_usable_media
 from childes_aligned.builder.export.card_header import CARD, all_files
 from childes_aligned.builder.export.formats.protocol import Written
@@ -22,54 +22,20 @@ from childes_aligned.builder.media.checking import find_media, inspect_all
 from childes_aligned.builder.media.finding import MediaRoot
 from childes_aligned.builder.parallel.workers import Workers
 from childes_aligned.curation.hub.card import fill_card
-from childes_aligned.curation.hub.contents import held_back, write_public_release
-from childes_aligned.curation.hub.repository import MANIFEST, Repository, State
-from childes_aligned.curation.release.changes import Change, changes, split_moves
+from childes_aligned.curation.hub.contents import write_public_release
+from childes_aligned.curation.hub.plan import Push, access_of, audience_of, sample_of
+from childes_aligned.curation.hub.repository import MANIFEST, Manifest, Repository, State
+from childes_aligned.curation.release.changes import changes, split_moves
 from childes_aligned.metadata.errors import HubError, UsageError, listing, warn
 from childes_aligned.metadata.records import SAMPLE_RATE
-from childes_aligned.metadata.release.reading import FILES, Release
+from childes_aligned.metadata.release.reading import Release
+from childes_aligned.metadata.release.schema import FILES
 from childes_aligned.metadata.storage.digests import digest, file_digest
 from childes_aligned.metadata.storage.files import WORK, locked, write_text
 from childes_aligned.metadata.storage.paths import StrPath, cache_folder
 
+_HISTORY = "history.parquet"  # it takes in the repository's own, so it is no part of what makes two pushes the same
 _TAG = re.compile(r"(?!main$|[0-9a-f]{40}$|.*\.\.)[A-Za-z0-9][\w.-]{0,99}", re.ASCII)
-
-
-@dataclass(frozen=True)
-class Push:
-    """Exactly what leaves the machine, and what it changes."""
-
-    repo: str
-    tag: str
-    access: str
-    with_audio: bool
-    files: dict[str, int]  # to send, with their sizes
-    unchanged: int
-    stale: list[str]
-    withheld: list[str]
-    since: str | None
-    changes: list[Change]
-    commit: str | None = None
-
-    def __str__(self) -> str:
-        lines = [
-            f"{self.tag} of {self.repo} ({self.access})",
-            f"Since {self.since}:" if self.since else "First version:",
-        ]
-        lines += [f"  {change}" for change in self.changes]
-        what = (
-            "CHILDREN'S VOICES, with the clips' times and text"
-            if self.with_audio
-            else "the clips' times and text, no audio"
-        )
-        lines.append(
-            f"Leaving this machine: {what}; each child's id, age, sex and group; the times of the other lines."
-        )
-        lines += [f"  {size / 1e6:10.3f} MB  {name}" for name, size in self.files.items()]
-        lines.append(f"{self.unchanged} shards are there already, and {len(self.stale)} are no longer needed.")
-        if self.withheld:
-            lines.append(f"Held back, with times only: {', '.join(self.withheld)}")
-        return "\n".join(lines)
 
 
 def push(
@@ -93,58 +59,59 @@ def push(
     """
     if not REPO_ID.fullmatch(repo) or not _TAG.fullmatch(tag) or format not in ("arrow", "parquet"):
         raise UsageError("Give the repository as owner/name, a tag such as v1.0.0, and arrow or parquet as the format.")
-    source, hub, with_audio = open_release(release, token=token), Repository(repo, token), media_root is not None
+    source = open_release(release, token=token)
     if not source.configs:
         raise UsageError(f"{source.folder} has no clips to push.")
+    withheld = held_back(source)
+    if not len(source.clips.filter(~is_among("recording_id", withheld))):
+        raise UsageError(f"Every clip of {source.folder} is of a held-back corpus, so there is nothing to push.")
+    with_audio = media_root is not None
+    hub = Repository(repo, token)
     state = hub.state()
     if with_audio and not gated:
         _require_closed(hub, state)
-    last = hub.manifest(state.head) if state else {}
+    last = hub.manifest(state.head) if state else None
     earlier = hub.release(state.head) if state and last else None
     if earlier and (moves := split_moves(earlier, source)):
         raise HubError(
             f"{repo}: this would move children between splits. Make the release with --previous {repo}:{listing(moves)}"
         )
+
     folder = cache_folder("push") / digest(repo)
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with locked(folder):
-        children = {row["child_id"]: row["split"] for row in earlier.children.to_pylist()} if earlier else {}
-        public = write_public_release(source, folder, tag.removeprefix("v"), children)
-        withheld = held_back(source)
-        written = _write_shards(public, list(withheld), media_root, format, shard_hours, jobs)
-        shards, corpora = all_files(data_files(written)), sorted(set(withheld.values()))
-        write_text(folder / CARD, fill_card(public, repo, tag, data_files(written), with_audio, corpora))
-        key = digest(tag, shards, [file_digest(folder / name) for name in (*FILES, CARD)])
-        had_audio = with_audio or bool(last.get("audio_in_history"))
-        names = [*shards, *FILES, CARD, MANIFEST]
-        write_text(
-            folder / MANIFEST,
-            json.dumps({"tag": tag, "key": key, "audio_in_history": had_audio, "files": names}, indent=1),
+        public = write_public_release(source, folder, tag.removeprefix("v"), earlier)
+        files = data_files(_write_shards(public, withheld, media_root, format, shard_hours, jobs))
+        shards = all_files(files)
+        corpora = sorted(set(withheld.values()))
+        write_text(folder / CARD, fill_card(public, repo, tag, files, with_audio, corpora))
+        manifest = Manifest(
+            tag=tag,
+            key=digest(tag, shards, [file_digest(folder / name) for name in (*FILES, CARD) if name != _HISTORY]),
+            audio_in_history=with_audio or bool(last and last.audio_in_history),
+            files=[*shards, *FILES, CARD, MANIFEST],
         )
-
-        tagged = state is not None and tag in hub.tags()
-        if tagged and hub.manifest(tag).get("key") != key:
-            raise HubError(f"{repo} already has a different {tag}, and a tag is never moved. Choose a new one.")
-        done, there = tagged or last.get("key") == key, state.files if state else set()
-        ours = there & set(last.get("files", ()))
-        if foreign := sorted((there - ours) & {*FILES, CARD}):
-            raise HubError(
-                f"{repo} has its own {', '.join(foreign)}, which a push would replace. Rename or delete it first."
-            )
-        if had_audio and state and not state.is_closed and not gated:
+        write_text(folder / MANIFEST, json.dumps(manifest._asdict(), indent=1))
+        if manifest.audio_in_history and state and not state.is_closed and not gated:
             warn(f"{repo} is open to everyone and has audio in its history. Make it private now.")
-        sending = [] if done else [name for name in names if name not in there or name not in shards]
+        tagged = state is not None and _is_tagged_already(hub, manifest)
+        is_committed = tagged or bool(last and last.key == manifest.key)
+        there = state.files if state else set()
+        ours = _our_files(repo, there, last)
+        sending = [] if is_committed else [name for name in manifest.files if name not in there or name not in shards]
         plan = Push(
-            repo,
-            tag,
-            _access(state, gated),
-            with_audio,
-            {name: (folder / name).stat().st_size for name in sending},
-            len(set(shards) - set(sending)),
-            [] if done else sorted(ours - set(names)),
-            corpora,
-            last.get("tag"),
-            changes(earlier, public),
+            repo=repo,
+            tag=tag,
+            access=access_of(state, gated),
+            audience=audience_of(state, gated, hub.insiders()),
+            with_audio=with_audio,
+            sample=sample_of(public),
+            files={name: (folder / name).stat().st_size for name in sending},
+            unchanged=len(set(shards) - set(sending)),
+            stale=[] if is_committed else sorted(ours - set(manifest.files)),
+            withheld=corpora,
+            since=last.tag if last else None,
+            changes=changes(earlier, public),
         )
         if not dry_run:
             if (permission(plan) if callable(permission) else permission) is not True:
@@ -157,15 +124,39 @@ def push(
     return plan
 
 
+def _is_tagged_already(hub: Repository, manifest: Manifest) -> bool:
+    if manifest.tag not in hub.tags():
+        return False
+    theirs = hub.manifest(manifest.tag)
+    if theirs is None or theirs.key != manifest.key:
+        raise HubError(
+            f"{hub.name} already has a different {manifest.tag}, and a tag is never moved. Choose a new one."
+        )
+    return True
+
+
+def _our_files(repo: str, there: set[str], last: Manifest | None) -> set[str]:
+    """The repository's files that a push wrote. No others are replaced."""
+    ours = there & set(last.files if last else ())
+    if foreign := sorted((there - ours) & {*FILES, CARD}):
+        raise HubError(
+            f"{repo} has its own {', '.join(foreign)}, which a push would replace. Rename or delete it first."
+        )
+    return ours
+
+
 def _write_shards(
-    release: Release, withheld: list[str], media_root: StrPath | None, format: str, shard_hours: float, jobs: int | None
+    release: Release,
+    withheld: Collection[str],
+    media_root: StrPath | None,
+    format: str,
+    shard_hours: float,
+    jobs: int | None,
 ) -> Written:
+    clips = release.clips.filter(~is_among("recording_id", withheld))
     if media_root is None:
-        shards = plan_shards(release.clips, shard_hours)
+        shards = plan_shards(clips, shard_hours)
         return [(shard, FORMATS[format].write(shard, batches(shard.clips), release.folder)) for shard in shards]
-    clips = release.clips.filter(~pc.field("recording_id").isin(withheld)) if withheld else release.clips
-    if not len(clips):
-        raise UsageError("Every clip is of a held-back corpus, so there is no audio to push. Leave out --media-root.")
     media = inspect_all(find_media(release, clips, MediaRoot(media_root)), Workers(jobs))
     export = Export(release.folder, format, SAMPLE_RATE, shard_hours)
     clips = with_usable_media(clips, media, OnFault.ALWAYS_REFUSE)
@@ -204,13 +195,10 @@ def _require_closed(hub: Repository, state: State | None) -> None:
         )
 
 
-def _access(state: State | None, gated: bool) -> str:
-    if state is None:
-        return "a new repository, " + ("gated by manual approval" if gated else "private")
-    return "private" if state.private else "gated by manual approval" if gated or state.is_closed else "PUBLIC"
-
-
 def _empty(folder: Path) -> None:
     """No audio is left in the cache. After a failure it stays, so that the next try need not cut again."""
     for path in (*folder.glob("[!.]*"), *(folder / WORK).glob("[!l]*")):
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()

@@ -4,16 +4,24 @@ import json
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from huggingface_hub.errors import RepositoryNotFoundError
 
-from childes_aligned.builder.hf.fetching import open_release
+from childes_aligned.builder.hf.fetching import fetch_from_hub
 from childes_aligned.metadata.errors import PROGRAMMING_ERRORS, ChildesAlignedError, HubError
 from childes_aligned.metadata.release.reading import Release
+from childes_aligned.metadata.release.schema import FILES
 
 MANIFEST = "published.json"  # which files are ours, so that no others are ever replaced or deleted
+
+
+class Manifest(NamedTuple):
+    tag: str
+    key: str  # of all that the push sent
+    audio_in_history: bool
+    files: list[str]
 
 
 class State(NamedTuple):
@@ -29,7 +37,9 @@ class State(NamedTuple):
 
 class Repository:
     def __init__(self, name: str, token: str | None) -> None:
-        self.name, self._token, self._api = name, token, HfApi(token=token)
+        self.name = name
+        self._token = token
+        self._api = HfApi(token=token)
 
     @contextmanager
     def _asking(self, what: str) -> Iterator[None]:
@@ -55,22 +65,33 @@ class Repository:
             files = set(self._api.list_repo_files(self.name, repo_type="dataset", revision=info.sha))
             return State(str(info.sha), info.private is True, info.gated, files)
 
+    def insiders(self) -> str:
+        """Who can read the repository even if it is private or gated."""
+        owner = self.name.partition("/")[0]
+        try:
+            with self._asking("ask who you are"):
+                user = str(self._api.whoami()["name"])
+        except HubError:  # a dry run needs no account
+            return f"{owner} or, if that is an organisation, every one of its members"
+        return "you" if user.casefold() == owner.casefold() else f"every member of the organisation {owner}"
+
     def tags(self) -> set[str]:
         with self._asking("list the tags"):
             return {tag.name for tag in self._api.list_repo_refs(self.name, repo_type="dataset").tags}
 
-    def manifest(self, revision: str) -> dict[str, Any]:
+    def manifest(self, revision: str) -> Manifest | None:
         with self._asking(f"read {MANIFEST}"):
             # By commit: for a name, the client answers from its cache when the server is in trouble.
             commit = self._api.dataset_info(self.name, revision=revision).sha
             if MANIFEST not in self._api.list_repo_files(self.name, repo_type="dataset", revision=commit):
-                return {}
+                return None
             path = self._api.hf_hub_download(self.name, MANIFEST, repo_type="dataset", revision=commit)
-            return dict(json.loads(Path(path).read_text(encoding="utf-8")))
+            stored = json.loads(Path(path).read_text(encoding="utf-8"))
+            return Manifest(*(stored[name] for name in Manifest._fields))
 
     def release(self, revision: str) -> Release:
         with self._asking("fetch the last version"):
-            return open_release(self.name, revision, self._token)
+            return Release(fetch_from_hub(self.name, FILES, revision, self._token))
 
     def create(self) -> None:
         with self._asking("create the repository"):

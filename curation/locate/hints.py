@@ -4,14 +4,14 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from childes_aligned.builder.media.finding import MEDIA_SUFFIXES
 from childes_aligned.curation.locate.library import Library
 from childes_aligned.curation.locate.searching import Region
+from childes_aligned.metadata.children.places import comparable_name, without_media_suffix
 from childes_aligned.metadata.errors import InputError, MediaError
 from childes_aligned.metadata.records import Span
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.tables.columns import read_rows
-from childes_aligned.metadata.tables.time_units import TIME_COLUMNS, read_spans
+from childes_aligned.metadata.tables.time_units import TIME_COLUMNS, has_times, read_spans
 
 _AROUND_MS = 2000  # bullets are loose, and people cut generously
 _LONGEST_MS = 600_000  # beyond this, searching the whole recording is as quick
@@ -35,14 +35,20 @@ def read_hints(path: Path, library: Library) -> dict[str, Hint]:
     table = read_rows(Source.of(path), _COLUMNS, [["clip"]])
     numbered = list(table.rows)
     spans: list[Span | None] = [None] * len(numbered)
-    if {"start_ms", "end_ms"} <= set(table.headings):
+    if has_times(table):
         spans = read_spans(str(path), table, [row for _, row in numbered], None)
     hints: dict[str, Hint] = defaultdict(lambda: Hint([], "", ""))
     for (line, row), span in zip(numbered, spans, strict=True):
         clip = clip_key(row["clip"])
         hint = hints[clip]._replace(label=row.get("label", "").strip() or hints[clip].label)
         try:
-            if recording := row.get("recording_id", "").strip():
+            recording = row.get("recording_id", "").strip()
+            times = [cell for name in TIME_COLUMNS if (cell := row.get(name, "").strip())]
+            if times and (span is None or not 0 <= span.start_ms < span.end_ms):
+                raise InputError(f"{' to '.join(map(repr, times))} is not a start and an end.")
+            if times and not recording:
+                raise InputError("it has times, and no recording_id.")
+            if recording:
                 hint.places.append(_region(library, recording, span, row.get("utterance_index", "").strip()))
         except (InputError, MediaError) as error:
             hint = hint._replace(problem=f"{path}, line {line}: {error}")
@@ -63,5 +69,4 @@ def _region(library: Library, recording_id: str, span: Span | None, index: str) 
 
 
 def clip_key(name: str) -> str:
-    name = name.strip().replace("\\", "/").lower()
-    return name.rpartition(".")[0] if name.endswith(MEDIA_SUFFIXES) else name
+    return without_media_suffix(comparable_name(name.strip().replace("\\", "/")))

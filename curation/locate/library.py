@@ -3,9 +3,9 @@
 import contextlib
 from pathlib import Path
 
-from childes_aligned.builder.media.finding import MEDIA_SUFFIXES, MediaRoot
+from childes_aligned.builder.media.finding import MediaRoot
 from childes_aligned.curation.release.faults import failure
-from childes_aligned.metadata.children.corpora import FILLER_FOLDERS, place_of
+from childes_aligned.metadata.children.places import FILLER_FOLDERS, MEDIA_SUFFIXES, place_of
 from childes_aligned.metadata.errors import InputError, MediaError
 from childes_aligned.metadata.records import TARGET_CHILD, LeftOut, Place, Speaker, Transcript
 from childes_aligned.metadata.storage.sources import Source
@@ -42,7 +42,7 @@ class Library:
         """Without one, the voice is taken to be the recording's child."""
         if source := self._sources.get(self.files[number]):
             return read_transcript(source)
-        place: Place = place_of(self._names[number], self.files[number].parts[1:-1])
+        place: Place = place_of(self._names[number], self._root.root.parts[1:])
         return Transcript(place, (), {"CHI": Speaker(TARGET_CHILD)}, ())
 
     def number_of(self, recording_id: str) -> int:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from childes_aligned.builder.hf.fetching import open_release
-from childes_aligned.builder.media.finding import MEDIA_SUFFIXES, MediaRoot
+from childes_aligned.builder.media.finding import MediaRoot
 from childes_aligned.builder.parallel.workers import Workers, Workload
 from childes_aligned.curation.locate.hints import Hint, clip_key, read_hints
 from childes_aligned.curation.locate.library import Library
@@ -19,10 +19,10 @@ from childes_aligned.curation.locate.recordings import TracedRecording
 from childes_aligned.curation.locate.searching import Region, Search
 from childes_aligned.curation.locate.traces import Fate, Trace, recut_score, traced, without_copies
 from childes_aligned.curation.release.assembly import Assembled
-from childes_aligned.curation.release.destination import Destination
+from childes_aligned.curation.release.destination import Destination, Kind
 from childes_aligned.curation.release.faults import failure
 from childes_aligned.curation.release.runner import ReleaseJob
-from childes_aligned.metadata.children.identity import child_of
+from childes_aligned.metadata.children.places import MEDIA_SUFFIXES
 from childes_aligned.metadata.errors import ChildesAlignedError, InputError, UsageError, listing, warn
 from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import LeftOut, Span
@@ -63,6 +63,7 @@ def locate(
     candidates: StrPath | None = None,
     automatic: bool = False,
     previous: StrPath | None = None,
+    fresh: bool = False,
     children: StrPath | None = None,
     version: str | None = None,
     jobs: int | None = None,
@@ -71,7 +72,7 @@ def locate(
 
     Clips are taken to be hand-made, and so perhaps edited, unless `automatic` says that a program cut them.
     """
-    destination = Destination.of(out, version, previous, children)
+    destination = Destination.of(out, Kind.LOCATED, previous=previous, fresh=fresh, version=version, children=children)
     workers = Workers(jobs)
     folder = absolute(clips)
     if not folder.is_dir() or not (sources := find_sources(folder, MEDIA_SUFFIXES)):
@@ -131,7 +132,8 @@ def _trace_all(
     for source in sources:
         hint = hints.get(clip_key(source.name), Hint([], "", ""))
         try:
-            if hint.problem and not hint.places:
+            source.require_readable()
+            if hint.problem:
                 raise InputError(hint.problem)
             queries.append(read_query(source.path))
         except ChildesAlignedError as error:
@@ -161,12 +163,11 @@ def _trace_all(
 def _with_children(recordings: Sequence[TracedRecording], assembled: Assembled) -> Iterator[Trace]:
     splits = {row["recording_id"]: row["split"] for row in assembled.release.recordings.to_pylist()}
     for recording in recordings:
-        children = assembled.children.get(recording.recording_id)
+        identity = assembled.identities.get(recording.recording_id)
         for trace in recording.traces:
-            if children:
+            if identity:
                 speaker, _ = recording.said_by(trace.span)
-                child_id = child_of(children, speaker, recording.transcript.children)
-                trace = replace(trace, child_id=child_id, split=splits[recording.recording_id])
+                trace = replace(trace, child_id=identity.child_of(speaker), split=splits[recording.recording_id])
             yield trace
 
 
@@ -176,11 +177,10 @@ def _write_table(path: Path, traces: Sequence[Trace]) -> None:
 
 
 def _keep_audio(clips: Path, folder: Path, traces: Sequence[Trace]) -> None:
+    """The clips of earlier runs stay, since these may be their only copies."""
     with locked(folder):
-        owned, names = OwnedFiles(folder), [TABLE, *(trace.clip for trace in traces)]
-        owned.claim(names)
+        OwnedFiles(folder).claim([TABLE, *(trace.clip for trace in traces)])
         for trace in traces:
             with atomic(folder / trace.clip) as temporary:
                 shutil.copyfile(clips / trace.clip, temporary)
         _write_table(folder / TABLE, traces)
-        owned.keep_only(names)

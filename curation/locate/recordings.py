@@ -7,6 +7,7 @@ from typing import NamedTuple
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.align.bullets import own_bullets
 from childes_aligned.curation.clips.clip import Clip
+from childes_aligned.curation.history.edits import Edits
 from childes_aligned.curation.locate.traces import Fate, Trace
 from childes_aligned.curation.release.results import Result, result_of, with_columns
 from childes_aligned.curation.release.saved_results import SavedResults
@@ -31,7 +32,7 @@ class TracedRecording(NamedTuple):
     def recording_id(self) -> str:
         return self.transcript.recording_id
 
-    def result(self, saved: SavedResults) -> Result:
+    def result(self, saved: SavedResults, edits: Edits) -> Result:
         return saved.reuse_or_make(self.transcript, self.media, lambda: self.traces, self._new_result)
 
     def said_by(self, span: Span) -> tuple[str, tuple[int, ...]]:

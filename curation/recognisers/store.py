@@ -5,6 +5,7 @@ A stream that this package made has a `.json` beside it that says what it was ma
 
 import json
 import string
+import unicodedata
 import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -44,7 +45,8 @@ class StreamStore:
 
     def paths(self, model: Model, recording_id: str) -> list[Path]:
         folders = (*self.read_only, self.writable)
-        return [path for folder in folders if (path := folder / model.name / f"{recording_id}.ctm").is_file()]
+        names = dict.fromkeys([recording_id, *(unicodedata.normalize(form, recording_id) for form in ("NFC", "NFD"))])
+        return [path for folder in folders for name in names if (path := folder / model.name / f"{name}.ctm").is_file()]
 
     def find(self, model: Model, recording_id: str, audio_key: Callable[[], str]) -> Path | None:
         for path in self.paths(model, recording_id):

@@ -6,6 +6,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from childes_aligned.builder.clips.tables import hours
+from childes_aligned.curation.history.lineage import Lineage
+from childes_aligned.curation.history.past import child_key, path_key, read_past
+from childes_aligned.metadata.records import Span
 from childes_aligned.metadata.release.reading import Release
 
 _SAME = ["config", "recording_id", "start_ms", "end_ms"]
@@ -37,46 +40,56 @@ def changes(old: Release | None, new: Release) -> list[Change]:
         moved = _overlapping(gone, come)
         reworded = len(b.join(a, [*_SAME, "text"], join_type="left anti")) - len(come)
         old_children, new_children = (pc.count_distinct(table["child_id"]).as_py() for table in (a, b))
-        found.append(
-            Change(
-                config,
-                len(come) - moved,
-                len(gone) - moved,
-                moved,
-                reworded,
-                (hours(a), hours(b)),
-                (old_children, new_children),
-            )
+        change = Change(
+            config=config,
+            added=len(come) - moved,
+            removed=len(gone) - moved,
+            moved=moved,
+            reworded=reworded,
+            hours=(hours(a), hours(b)),
+            children=(old_children, new_children),
         )
+        found.append(change)
     return found
 
 
 def split_moves(old: Release, new: Release) -> list[str]:
-    """The children, and the recordings under whatever child id, that would change split."""
-    moves = []
-    for key, a, b in (
-        ("child_id", old.children, new.clips),
-        ("path", old.recordings, new.recordings),
-        ("recording_id", old.clips, new.clips),
-    ):
-        was, now = (
-            {row[key]: row["split"] for row in t.group_by([key, "split"]).aggregate([]).to_pylist()} for t in (a, b)
-        )
-        moves += [
-            f"{n}: {was[n]} -> {split}" for n, split in sorted(now.items()) if split and was.get(n) not in (None, split)
-        ]
-    return moves
+    """The children of `new` who would change split, whether their name, a path or their audio shows it."""
+    own = {past.recording_id: past for past in read_past(new) if past.path}
+    rows = new.clips.group_by(["recording_id", "child_id", "split"]).aggregate([]).to_pylist()
+    present = [own[name].present for name in sorted({row["recording_id"] for row in rows} & set(own))]
+    lineage = Lineage(read_past(old), present)
+    pinned, _ = lineage.pins()
+    moves = set()
+    for row in rows:
+        name = row["recording_id"]
+        ties = [child_key(row["child_id"]), path_key(new.places[name])]
+        if name in own:
+            ties += [*own[name].names, lineage.copy_ties[name]]
+        earlier_splits = {pinned.get(tie) for tie in ties} - {None, row["split"]}
+        moves |= {f"{row['child_id']}: {split} -> {row['split']}" for split in earlier_splits}
+    return sorted(moves)
 
 
 def _overlapping(a: pa.Table, b: pa.Table) -> int:
     """How many clips of each can be paired by overlap."""
-    old, new = (sorted(zip(*t.select(_SAME[1:]).to_pydict().values(), strict=True)) for t in (a, b))
-    pairs = i = j = 0
-    while i < len(old) and j < len(new):
-        if old[i][0] == new[j][0] and old[i][1] < new[j][2] and new[j][1] < old[i][2]:
-            pairs, i, j = pairs + 1, i + 1, j + 1
-        elif old[i] < new[j]:
-            i += 1
+    old = _places(a)
+    new = _places(b)
+    pairs = 0
+    while old and new:
+        (old_name, old_span), (new_name, new_span) = old[-1], new[-1]
+        if old_name == new_name and old_span.overlap_ms(new_span):
+            pairs += 1
+            old.pop()
+            new.pop()
+        elif old[-1] < new[-1]:
+            old.pop()
         else:
-            j += 1
+            new.pop()
     return pairs
+
+
+def _places(clips: pa.Table) -> list[tuple[str, Span]]:
+    """The recording and span of each clip, last first."""
+    rows = clips.select(["recording_id", "start_ms", "end_ms"]).to_pylist()
+    return sorted(((row["recording_id"], Span(row["start_ms"], row["end_ms"])) for row in rows), reverse=True)

@@ -1,20 +1,24 @@
 """Writing the new times back: into copies of the transcripts, and as Praat TextGrids."""
 
+import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from praatio import textgrid
 
 from childes_aligned.curation.release.results import Result
 from childes_aligned.curation.release.tasks import Task
-from childes_aligned.metadata.errors import UsageError
+from childes_aligned.metadata.errors import UsageError, listing, warn
 from childes_aligned.metadata.records import Span
+from childes_aligned.metadata.storage.digests import digest
 from childes_aligned.metadata.storage.files import atomic, locked, write_text
 from childes_aligned.metadata.storage.owned_files import OwnedFiles
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.transcripts.chat import BULLET, MAIN_TIER, MAX_TRANSCRIPT_BYTES
 
+_SUFFIXES = (".cha", ".TextGrid")
+_VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi", ".mpg", ".mpeg", ".wmv", ".mts")
 _MEDIA = re.compile(r"(?<![^\r\n])(@Media:[^\r\n,]*,[ \t]*\w+)([^\r\n]*)", re.IGNORECASE)
 _AFTER_IDS = re.compile(
     r"(?<![^\r\n])@(?:ID|Participants):[^\r\n]*(?:(?:\r\n?|\n)[ \t][^\r\n]*)*(\r\n?|\n)", re.IGNORECASE
@@ -30,17 +34,40 @@ def refuse_input_folder(folder: Path, transcripts: Path) -> None:
 
 
 def write_corrected(folder: Path, pairs: Sequence[tuple[Task, Result]]) -> None:
-    with locked(folder, "lock-corrected"):
-        names = [f"{task.recording_id}{suffix}" for task, _ in pairs for suffix in (".cha", ".TextGrid")]
-        OwnedFiles(folder, "corrected").claim(names)
+    """A file that someone has changed since it was written here is left as it is."""
+    with locked(folder, "lock-corrected") as work:
+        OwnedFiles(folder, "corrected").claim(
+            f"{task.recording_id}{suffix}" for task, _ in pairs for suffix in _SUFFIXES
+        )
+        changed = []
         for task, result in pairs:
-            rows = result.utterances.select(["speaker", "text", "start_ms", "end_ms"]).to_pylist()
-            spans = [None if row["start_ms"] is None else Span(row["start_ms"], row["end_ms"]) for row in rows]
-            if isinstance(task.source, Source):
-                text = task.source.read_text(MAX_TRANSCRIPT_BYTES, "utf-8")  # a BOM stays
-                write_text(folder / f"{task.recording_id}.cha", with_bullets(text, spans, task.media))
-            lines = sorted((span, row["speaker"], row["text"]) for span, row in zip(spans, rows, strict=True) if span)
-            _write_textgrid(folder / f"{task.recording_id}.TextGrid", lines, result.duration_ms or 0)
+            for suffix, content in _copies(task, result, work):
+                path = folder / f"{task.recording_id}{suffix}"
+                record = work / "corrected" / digest(task.recording_id, suffix)
+                ours = [digest(content), *(record.read_text(encoding="utf-8").split() if record.exists() else ())]
+                present = digest(path.read_bytes()) if path.exists() else digest(content)
+                if present not in ours:
+                    changed.append(str(path))
+                    continue
+                write_text(record, f"{present} {digest(content)}")  # either may be there after a crash
+                with atomic(path) as temporary:
+                    temporary.write_bytes(content)
+    if changed:
+        warn(f"These files were changed after they were written, so they keep their old times:{listing(changed)}")
+
+
+def _copies(task: Task, result: Result, scratch: Path) -> Iterator[tuple[str, bytes]]:
+    """The suffix and content of each file for one recording."""
+    rows = result.utterances.select(["speaker", "text", "start_ms", "end_ms"]).to_pylist()
+    spans = [None if row["start_ms"] is None else Span(row["start_ms"], row["end_ms"]) for row in rows]
+    if isinstance(task.source, Source):
+        had_mark = task.source.read_bytes(MAX_TRANSCRIPT_BYTES).startswith(codecs.BOM_UTF8)
+        text = with_bullets(task.source.read_text(MAX_TRANSCRIPT_BYTES), spans, task.media)
+        yield ".cha", text.encode("utf-8-sig" if had_mark else "utf-8")
+    lines = sorted((span, row["speaker"], row["text"]) for span, row in zip(spans, rows, strict=True) if span)
+    _write_textgrid(scratch / "textgrid", lines, result.audio.duration_ms if result.audio else 0)
+    yield ".TextGrid", (scratch / "textgrid").read_bytes()
+    (scratch / "textgrid").unlink()
 
 
 def with_bullets(text: str, spans: Sequence[Span | None], media: Path) -> str:
@@ -58,7 +85,8 @@ def with_bullets(text: str, spans: Sequence[Span | None], media: Path) -> str:
     status = "" if any(spans) else ", unlinked"
     text, found = _MEDIA.subn(lambda match: match[1] + status, text)
     if not found and (headers := list(_AFTER_IDS.finditer(text))):
-        kind, last = "video" if media.suffix.lower() in (".mp4", ".mov") else "audio", headers[-1]
+        kind = "video" if media.suffix.lower() in _VIDEO_SUFFIXES else "audio"
+        last = headers[-1]
         text = f"{text[: last.end()]}@Media:\t{media.stem}, {kind}{status}{last[1]}{text[last.end() :]}"
     return text
 
@@ -74,5 +102,4 @@ def _write_textgrid(path: Path, lines: Sequence[tuple[Span, str, str]], duration
     grid = textgrid.Textgrid(0, end_s)
     for name, intervals in (tiers or {"CHI": []}).items():
         grid.addTier(textgrid.IntervalTier(name, intervals, 0, end_s))
-    with atomic(path) as temporary:
-        grid.save(str(temporary), "long_textgrid", includeBlankSpaces=True)
+    grid.save(str(path), "long_textgrid", includeBlankSpaces=True)

@@ -10,8 +10,9 @@ from childes_aligned.curation.align.protocol import AlignerInput
 from childes_aligned.curation.align.registry import ALIGNERS
 from childes_aligned.curation.align.settings import Settings
 from childes_aligned.curation.clips.asr_filter import choose_judge, filter_clips
-from childes_aligned.curation.clips.edits import Edits, apply_edits
+from childes_aligned.curation.clips.edits import Correction, apply_corrections, follow_edits
 from childes_aligned.curation.clips.maker import ClipMaker
+from childes_aligned.curation.history.edits import Edits
 from childes_aligned.curation.recognisers.emissions import Emissions
 from childes_aligned.curation.recognisers.listening import Listener
 from childes_aligned.curation.recognisers.registry import Model
@@ -19,6 +20,7 @@ from childes_aligned.curation.recognisers.spelling import Spelling
 from childes_aligned.curation.recognisers.store import StreamStore, provenance, stored_emissions
 from childes_aligned.curation.release.results import Result
 from childes_aligned.curation.release.saved_results import SavedResults
+from childes_aligned.curation.release.stream_check import require_in_step
 from childes_aligned.curation.release.tasks import Task
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.reasons import Reason
@@ -72,27 +74,29 @@ class Curator:
         ensemble = [model.name for model in self.models]
         return ReleaseInfo(self.method, self.parameters, models, ensemble, asr_checked=True if self.judge else None)
 
-    def work(self, task: Task, saved: SavedResults) -> Result:
+    def work(self, task: Task, saved: SavedResults, edits: Edits) -> Result:
         transcript = task.read_transcript()
+        followed = follow_edits(transcript, edits, task.media)
         listener = Listener(task.recording_id, task.media, self.store)
         streams = {model.name: file_digest(listener.stream_path(model)) for model in self.models}
 
         def options() -> object:
             revisions = [model.revision for model in self.further_models]
-            return self.method, self.maker, self.parameters, streams, revisions, task.edits
+            return self.method, self.maker, self.parameters, streams, revisions, followed.corrections
 
-        return saved.reuse_or_make(
-            transcript, task.media, options, lambda: self._result(transcript, listener, task.edits)
-        )
+        make = partial(self._result, transcript, listener, followed.corrections)
+        return saved.reuse_or_make(transcript, task.media, options, make).with_edits(followed)
 
-    def _result(self, transcript: Transcript, listener: Listener, edits: Edits) -> Result:
+    def _result(self, transcript: Transcript, listener: Listener, corrections: Sequence[Correction]) -> Result:
         with Recording(listener.path) as recording:
             if recording.duration_ms < _SHORTEST_RECORDING_MS:
                 raise InputError(f"{listener.path} lasts only {recording.duration_ms} ms.")
             inputs = self._aligner_input(transcript, listener, recording)
+            brought = [model.name for model in self.models if not provenance(listener.stream_path(model))]
+            require_in_step({name: inputs.streams[name] for name in brought}, recording)
             decision = ALIGNERS[self.method].load()(inputs, self.settings)
             decision = decision._replace(remarks=[*decision.remarks, *_remarks(inputs)])
-            decision = apply_edits(transcript, decision, edits, recording.duration_ms)
+            decision = apply_corrections(decision, corrections)
             asr_filter = partial(filter_clips, self.judge, self.settings.asr) if self.judge else None
             return self.maker.result(transcript, decision, recording, asr_filter)
 

@@ -2,36 +2,59 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import pyarrow as pa
 
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.builder.clips.rows import clip_name
-from childes_aligned.builder.media import fingerprint
+from childes_aligned.builder.media.marks import AudioMarks
 from childes_aligned.curation.clips.clip import Clip
+from childes_aligned.curation.clips.edits import FollowedEdits
+from childes_aligned.curation.history.edits import Edits
+from childes_aligned.curation.history.past import Present, path_key
+from childes_aligned.curation.history.signatures import Signature
 from childes_aligned.metadata.children.ages import age_in_months
+from childes_aligned.metadata.children.evidence import Sighting
+from childes_aligned.metadata.children.places import comparable_name
 from childes_aligned.metadata.records import LeftOut, Place, Speaker, Timing, Transcript
 from childes_aligned.metadata.release.schema import KEYWORD_COLUMNS, SCHEMAS
-from childes_aligned.metadata.storage.digests import digest
-
-_DISTINCT_BULLETS = 20  # fewer could be the same by chance, so the fingerprint alone decides
 
 
 @dataclass(frozen=True)
 class Result:
-    place: Place
+    sighting: Sighting
+    text_signature: Signature
     packed_utterances: bytes  # compressed, since all of CHILDES has ten million
-    clips: pa.Table  # with no child_id or split yet, unless the input named the child
+    clips: pa.Table  # with no child_id or split yet
     left_out: pa.Table
-    children: tuple[str, ...] = ()  # the speaker codes of the target children
-    copy_key: str | None = None  # the same for two copies of one transcript
-    duration_ms: int | None = None
-    fingerprint: bytes | None = None
-    timed_on_media: bool = True  # if not, the fingerprint only finds copies, and is not released
+    audio: AudioMarks | None = None
+    edits: Edits | None = None  # at their lines' present places; None if this kind of release applies none
+
+    @property
+    def place(self) -> Place:
+        return self.sighting.place
+
+    @property
+    def recording_id(self) -> str:
+        return self.place.recording_id
 
     @property
     def utterances(self) -> pa.Table:
         return unpack(self.packed_utterances)
+
+    @property
+    def present(self) -> Present:
+        signature = self.text_signature
+        if self.audio:
+            signature = signature.with_audio(self.audio.duration_ms, self.audio.fingerprint, self.audio.landmarks)
+        return Present(self.recording_id, path_key(self.place), signature)
+
+    def with_edits(self, followed: FollowedEdits) -> "Result":
+        left_out = (
+            pa.concat_tables([self.left_out, left_out_table(followed.remarks)]) if followed.remarks else self.left_out
+        )
+        return replace(self, edits=followed.edits, left_out=left_out)
 
 
 def result_of(
@@ -41,22 +64,28 @@ def result_of(
     left_out: Sequence[LeftOut],
     recording: Recording | None,
 ) -> Result:
-    first_clip_ms = min((clip.span.start_ms for clip in clips), default=None)
-    text = "\n".join(line.text for line in transcript.utterances)
-    bullets = [line.bullet for line in transcript.utterances[:200]]
-    # Children who read one script have the same words, so copies must also agree in their times and ages.
-    distinct = sum(map(bool, bullets)) >= (_DISTINCT_BULLETS if recording else 2)
     speakers = [transcript.speakers.get(clip.speaker, Speaker()) for clip in clips]
     return Result(
-        place=transcript.place,
+        sighting=sighting_of(transcript, recording.path if recording else None),
+        text_signature=signature_of(transcript),
         packed_utterances=pack(_utterances_table(transcript, timings)),
         clips=clips_table(transcript.place, clips, speakers),
         left_out=left_out_table(left_out),
-        children=tuple(transcript.children),
-        copy_key=digest(text, bullets, [child.age for child in transcript.children.values()]) if distinct else None,
-        duration_ms=recording.duration_ms if recording else None,
-        fingerprint=fingerprint.take(recording, first_clip_ms) if recording else None,
+        audio=AudioMarks.of(recording, [clip.span for clip in clips]) if recording else None,
     )
+
+
+def sighting_of(transcript: Transcript, media: Path | None) -> Sighting:
+    """A media name is kept only if it is that of the file that was used, or if no file was."""
+    place = transcript.place
+    if media and place.media and comparable_name(media.stem) != comparable_name(place.media):
+        place = place._replace(media=None)
+    return Sighting(place, transcript.children, transcript.recorded)
+
+
+def signature_of(transcript: Transcript) -> Signature:
+    lines = [(line.text, line.bullet) for line in transcript.utterances]
+    return Signature.of(lines, [child.age for child in transcript.children.values()])
 
 
 def pack(table: pa.Table) -> bytes:
@@ -89,7 +118,7 @@ def clips_table(place: Place, clips: Sequence[Clip], speakers: Sequence[Speaker]
         "start_ms": [clip.span.start_ms for clip in clips],
         "end_ms": [clip.span.end_ms for clip in clips],
         "text": [clip.text for clip in clips],
-        "child_id": [speaker.child_id or "" for speaker in speakers],
+        "child_id": [""] * count,
         "split": [""] * count,
         "corpus": [place.corpus] * count,
         "speaker": [clip.speaker for clip in clips],

@@ -1,7 +1,7 @@
 """The one way in which a release is made: lock the folder, work on each recording, collect the faults, assemble."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Generic, Protocol, TypeVar
@@ -9,6 +9,8 @@ from typing import Generic, Protocol, TypeVar
 from childes_aligned.builder.parallel.job_array import own_share, report_shard_faults
 from childes_aligned.builder.parallel.pool import run_each
 from childes_aligned.builder.parallel.workers import Workers, Workload
+from childes_aligned.curation.history.edits import Edits
+from childes_aligned.curation.history.lineage import Lineage
 from childes_aligned.curation.release.assembly import Assembled, assemble
 from childes_aligned.curation.release.destination import Destination
 from childes_aligned.curation.release.faults import failure
@@ -18,6 +20,7 @@ from childes_aligned.metadata.errors import ChildesAlignedError
 from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import LeftOut
 from childes_aligned.metadata.release.info import ReleaseInfo
+from childes_aligned.metadata.storage.digests import digest
 from childes_aligned.metadata.storage.files import WORK
 from childes_aligned.metadata.storage.paths import absolute
 
@@ -38,7 +41,7 @@ T = TypeVar("T", bound=Item)
 class ReleaseJob(Generic[T]):
     label: str  # for the progress bar
     items: Sequence[T]  # one for each recording, longest first
-    work: Callable[[T, SavedResults], Outcome]  # it may run in another process
+    work: Callable[[T, SavedResults, Edits], Outcome]  # it may run in another process
     info: Callable[[], ReleaseInfo]  # called after the work, which may fetch the models that it names
     workload: Workload
     skipped: Sequence[LeftOut] = ()  # what was left out before the work
@@ -52,30 +55,52 @@ class ReleaseJob(Generic[T]):
 
     def run_share(self, destination: Destination, workers: Workers, job_key: Callable[[], str]) -> Assembled | None:
         """The same, but one shard of a job array does only its share, and returns None."""
-        work = partial(_work_on, self.work, SavedResults(absolute(destination.folder) / WORK / "results"))
-        with own_share(self.items, workers, destination.folder, job_key) as items:
-            outcomes: list[Outcome] = list(self.skipped)
-            for item, outcome in run_each(work, items, workers, self.workload, label=self.label, batch=self.batch):
-                if isinstance(outcome, ChildesAlignedError):
-                    outcome = failure(item.recording_id, outcome)
-                outcomes.append(outcome)
-            results, skipped = _sort_out(outcomes)
+        past = destination.inheritance.past
+        edits = {recording.recording_id: recording.edits for recording in past if recording.edits}
+        with own_share(self.items, workers, destination.folder, lambda: digest(job_key(), edits)) as items:
+            destination.require_unchanged()
+            results, skipped = self._work_on(items, edits, destination, workers)
             if not workers.shard:
-                return assemble(results, skipped, destination, self.info())
-        report_shard_faults(workers, [f"{row.recording_id}: {row.detail}" for row in skipped if row.fault])
+                lineage = Lineage(past, [result.present for result in results])
+                # A recording that was renamed is known only now, by its content. If it has edits, it is done again.
+                inherited = {result.recording_id: lineage.edits(result.recording_id) for result in results}
+                applying = (result.recording_id for result in results if result.edits is not None)
+                if redo := {name for name in applying if inherited[name] != edits.get(name, ())}:
+                    again = [item for item in items if item.recording_id in redo]
+                    redone, failed = self._work_on(again, inherited, destination, workers)
+                    results = [result for result in results if result.recording_id not in redo] + redone
+                    skipped += failed
+                    lineage = Lineage(past, [result.present for result in results])
+                return assemble(results, [*self.skipped, *skipped], lineage, destination, self.info())
+        faults = [f"{row.recording_id}: {row.detail}" for row in (*self.skipped, *skipped) if row.fault]
+        report_shard_faults(workers, faults)
         return None
 
+    def _work_on(
+        self, items: Sequence[T], edits: Mapping[str, Edits], destination: Destination, workers: Workers
+    ) -> tuple[list[Result], list[LeftOut]]:
+        work = partial(_call, self.work, SavedResults(absolute(destination.folder) / WORK / "results"))
+        tasks = [(item, edits.get(item.recording_id, ())) for item in items]
+        outcomes = []
+        for (item, _), outcome in run_each(work, tasks, workers, self.workload, label=self.label, batch=self.batch):
+            outcomes.append(
+                failure(item.recording_id, outcome) if isinstance(outcome, ChildesAlignedError) else outcome
+            )
+        return _sort_out(outcomes)
 
-def _work_on(work: Callable[[T, SavedResults], Outcome], saved: SavedResults, item: T) -> Outcome:
-    return work(item, saved)
+
+def _call(work: Callable[[T, SavedResults, Edits], Outcome], saved: SavedResults, task: tuple[T, Edits]) -> Outcome:
+    item, edits = task
+    return work(item, saved, edits)
 
 
 def _sort_out(outcomes: Sequence[Outcome]) -> tuple[list[Result], list[LeftOut]]:
     """The results, and what gave none. Two files with one id, such as x.cha and x.CHA, are both left out."""
     results = [outcome for outcome in outcomes if isinstance(outcome, Result)]
+    results.sort(key=lambda result: result.recording_id)
     skipped = [outcome for outcome in outcomes if isinstance(outcome, LeftOut)]
-    counts = Counter(result.place.recording_id for result in results)
+    counts = Counter(result.recording_id for result in results)
     for name, count in counts.items():
         if count > 1:
             skipped.append(LeftOut(name, Reason.LISTED_TWICE, "two transcripts have this id", fault=True))
-    return [result for result in results if counts[result.place.recording_id] == 1], skipped
+    return [result for result in results if counts[result.recording_id] == 1], skipped

@@ -1,11 +1,15 @@
 """The closing summary of a release: what was kept, and what was dropped at each step."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from childes_aligned.builder.clips.tables import hours, of_configs
+from childes_aligned.metadata.children.identity import Basis
+from childes_aligned.metadata.children.places import below_corpus
 from childes_aligned.metadata.errors import listing
 from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import SPLITS
@@ -13,9 +17,11 @@ from childes_aligned.metadata.release.reading import Release
 
 _OUR_FAULTS = (Reason.DEFECT, Reason.FAILED)
 _MOST_LABELS = 20
+_MOST_CHILDREN = 8
 # What a row of `left_out` stands for, where it is neither a line nor a recording.
 _UNITS: dict[str, str] = {
     Reason.BAD_ROW: "rows",
+    Reason.OTHER_SPEAKER: "rows",
     Reason.EDIT_NOT_APPLIED: "edits",
     Reason.CLIP_NOT_SEARCHED: "clips",
     Reason.CLIP_NOT_FOUND: "clips",
@@ -51,6 +57,7 @@ def summary(release: Release) -> str:
         lines.append(
             "Labels: " + ", ".join(f"{row['counts']:,} {row['values'] or '(none)'}" for row in labels[:_MOST_LABELS])
         )
+    lines += _guessed_children(release)
     if not release.configs:
         lines.append("No clips.")
     if steps := dropped(release):
@@ -59,6 +66,24 @@ def summary(release: Release) -> str:
             lost = f" ({duration(step.ms / 3_600_000)})" if step.ms else ""
             lines.append(f"  {step.number:>7,} {step.unit}{lost}{step.where}: {step.reason}")
     return "\n".join(lines)
+
+
+def _guessed_children(release: Release) -> Iterator[str]:
+    """The children of each corpus whose layout is not known, so that the user can check the guess."""
+    for corpus, basis in (release.making.children_found or {}).items():
+        if basis != Basis.GUESS:
+            continue
+        own = release.clips.filter(pc.utf8_lower(pc.field("corpus")) == corpus.lower())
+        recordings: dict[str, list[str]] = defaultdict(list)
+        for row in own.group_by(["child_id", "recording_id"]).aggregate([]).to_pylist():
+            recordings[row["child_id"]].append(below_corpus(release.places[row["recording_id"]]))
+        children = [f"{child}: {_some(sorted(paths))}" for child, paths in sorted(recordings.items())]
+        heading = f"Children of {corpus}, {basis} (correct them with --children):"
+        yield heading + listing(children, _MOST_CHILDREN)
+
+
+def _some(paths: Sequence[str]) -> str:
+    return ", ".join(paths[:3]) + (f" and {len(paths) - 3} more" if len(paths) > 3 else "")
 
 
 def dropped(release: Release) -> list[Dropped]:

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from childes_aligned.builder.media.finding import MediaRoot
-from childes_aligned.curation.clips.edits import Edits
 from childes_aligned.curation.release.faults import failure
 from childes_aligned.metadata.errors import PROGRAMMING_ERRORS, DefectError, InputError, MediaError
 from childes_aligned.metadata.reasons import Reason
@@ -28,7 +27,6 @@ class Task(NamedTuple):
     media: Path
     source: Source | Transcript  # a file is read again by the worker, so that thousands need not be held
     key: str  # of the transcript's content and the media's size and dates
-    edits: Edits = ()
 
     def read_transcript(self) -> Transcript:
         return self.source if isinstance(self.source, Transcript) else read_transcript(self.source)

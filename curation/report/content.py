@@ -1,6 +1,5 @@
 """What the page asks for, one piece at a time, so that a release of any size opens at once."""
 
-import json
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,14 +15,13 @@ from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.builder.clips.tables import hours, of_configs
 from childes_aligned.builder.media.checking import Media
 from childes_aligned.builder.media.finding import MediaRoot
-from childes_aligned.curation.clips.edits import EDITS_FORMAT, Edit, parse_edit, read_edits
 from childes_aligned.curation.release.summary import dropped
+from childes_aligned.curation.report.page_edits import PageEdits
 from childes_aligned.metadata.children.ages import AGE_BANDS, age_band
 from childes_aligned.metadata.errors import UsageError
 from childes_aligned.metadata.records import Span
 from childes_aligned.metadata.release.reading import Release
 from childes_aligned.metadata.statuses import MediaStatus
-from childes_aligned.metadata.storage.files import write_text
 
 PAGE_ROWS = 100
 _PEAKS, _PEAK_MS = 600, 120
@@ -34,10 +32,9 @@ class Content:
     def __init__(self, release: Release, root: MediaRoot, edits: Path) -> None:
         self.release = release
         self._root = root
-        self._edits_path = edits
+        self._edits = PageEdits(release, edits)
         self._rows = {row["recording_id"]: row for row in release.recordings.to_pylist()}
         self._clips = of_configs(release.clips, release.configs[:1])
-        self._edits()  # a file that is not ours is refused before anything is added to it
 
     def overview(self) -> dict[str, Any]:
         totals = self._clips.group_by("recording_id").aggregate([([], "count_all"), ("age_months", "min")]).to_pylist()
@@ -63,8 +60,8 @@ class Content:
             "steps": [step._asdict() for step in dropped(self.release)],
             "ages": by_age,
             "recordings": [[name, counts.get(name, 0)] for name in self._rows],
-            "edits_path": str(self._edits_path),
-            "edits": self._as_rows(self._edits()),
+            "edits_path": str(self._edits.path),
+            "edits": self._edits.rows(),
         }
 
     def queue(self, first: int, recording_id: str) -> dict[str, Any]:
@@ -86,17 +83,7 @@ class Content:
             return flac.encode(to_int16(recording.read(span, exact=False)), container="WAV")
 
     def save(self, row: dict[str, Any]) -> None:
-        """One edit at a time into what the file holds now, so that two open pages lose nothing of each other's."""
-        edits = self._edits()
-        key = (str(row["recording_id"]), int(row["utterance_index"]))
-        if row["verdict"] is None:
-            edits.pop(key, None)
-        else:
-            try:
-                edits[key] = parse_edit(row)
-            except ValueError as error:
-                raise UsageError(f"The edit was not saved: {error}.") from None
-        write_text(self._edits_path, json.dumps({"format": EDITS_FORMAT, "edits": self._as_rows(edits)}, indent=1))
+        self._edits.save(row)
 
     @cached_property
     def _queue(self) -> pa.Table:
@@ -114,20 +101,3 @@ class Content:
         return Media(
             recording_id, MediaStatus.FOUND, path, duration_ms=row["duration_ms"], fingerprint=row["fingerprint"]
         ).open()
-
-    def _edits(self) -> dict[tuple[str, int], Edit]:
-        saved = read_edits(self._edits_path) if self._edits_path.exists() else {}
-        return {(name, edit.utterance_index): edit for name, own in saved.items() for edit in own}
-
-    @staticmethod
-    def _as_rows(edits: dict[tuple[str, int], Edit]) -> list[dict[str, Any]]:
-        return [
-            {
-                "recording_id": name,
-                "utterance_index": index,
-                "text": edit.text,
-                "verdict": "accept" if edit.span else "reject",
-            }
-            | (edit.span._asdict() if edit.span else {})
-            for (name, index), edit in sorted(edits.items())
-        ]

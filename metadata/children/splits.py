@@ -23,8 +23,13 @@ class Member(NamedTuple):
     ms_by_band: Mapping[str, int]
 
 
-def assign_splits(members: Sequence[Member], pinned: Mapping[str, str] | None = None) -> dict[str, str]:
-    """The split of each recording. One that would tie together two `pinned` splits gets none."""
+def assign_splits(
+    members: Sequence[Member], pinned: Mapping[str, str] | None = None, preferred: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """The split of each recording. One that would tie together two `pinned` splits gets none.
+
+    A group of recordings that has no pinned tie takes the split of a `preferred` one, if it has such a tie.
+    """
     groups = Groups()
     fixed = dict(pinned or {})
     placed = []
@@ -35,14 +40,19 @@ def assign_splits(members: Sequence[Member], pinned: Mapping[str, str] | None = 
             if splits:
                 fixed[root] = splits.pop()
             placed.append(member)
+    for tie, split in sorted((preferred or {}).items()):
+        fixed.setdefault(groups.find(tie), split)
     weights: dict[str, NDArray[np.float64]] = {}
     for member in placed:
         root = groups.find(member.ties[0])
         weights[root] = weights.get(root, 0) + np.array([member.ms_by_band.get(band, 0) for band in AGE_BANDS], float)
     chosen = _balance({root: weight for root, weight in weights.items() if weight.any()}, fixed)
-    if chosen and (empty := [split for split in SPLITS if split not in chosen.values()]):
+    empty = " or ".join(split for split in SPLITS if split not in chosen.values())
+    if len(chosen) >= len(SPLITS) and empty:
+        warn(f"There is no {empty} split, because each child keeps its earlier split. --fresh draws them anew.")
+    elif chosen and empty:
         warn(
-            f"Too few children for three splits, so there is no {' or '.join(empty)} split: the recordings form "
+            f"Too few children for three splits, so there is no {empty} split: the recordings form "
             f"{len(chosen)} group(s) that share no child. If they are of more children, say which with --children."
         )
     chosen = fixed | chosen
@@ -68,9 +78,10 @@ def _balance(weights: Mapping[str, NDArray[np.float64]], fixed: Mapping[str, str
                 excess[chosen[name]] -= vectors[name]
             chosen[name] = int(np.argmin(((2 * excess + vectors[name]) @ vectors[name]) / shares))
             excess[chosen[name]] += vectors[name]
-    for split in (0, 2, 1):  # with few children, a test split matters more than exact shares
+    train, validation, test = range(len(SPLITS))
+    for split in (train, test, validation):  # with few children, a test split matters more than exact shares
         taken = list(chosen.values())
-        spare = [name for name in free if taken.count(chosen[name]) > 1 or (split == 0 and not fixed)]
+        spare = [name for name in free if taken.count(chosen[name]) > 1 or (split == train and not fixed)]
         if split not in taken and spare:
-            chosen[spare[0 if split == 0 else -1]] = split
+            chosen[spare[0 if split == train else -1]] = split
     return {name: SPLITS[split] for name, split in chosen.items()}

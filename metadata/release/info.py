@@ -10,6 +10,21 @@ class ModelRecord(NamedTuple):
     revision: str | None
 
 
+SettingValue = bool | int | float | str | None
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user has chosen, as against the defaults. The next version inherits it."""
+
+    configs: Sequence[str] | None = None
+    method: str | None = None
+    models: Sequence[str] | None = None
+    second_opinion: str | None = None
+    settings: Mapping[str, SettingValue] = field(default_factory=dict)  # by names such as beacon.beam
+    children: Mapping[str, str] = field(default_factory=dict)  # the rows of the table of children
+
+
 @dataclass(frozen=True)
 class ReleaseInfo:
     method: str
@@ -19,10 +34,14 @@ class ReleaseInfo:
     ensemble: Sequence[str] | None = None  # the models whose word streams were used
     asr_checked: bool | None = None  # whether a recogniser filtered the asr clips
     manual_edit: int | None = None  # the number of located clips that times cannot give
+    choices: Choices | None = None
+    children_found: Mapping[str, str] | None = None  # for each corpus, how its children were told apart
 
     def to_json(self) -> dict[str, Any]:
         stored = {name: value for name, value in vars(self).items() if value is not None}
         stored["models"] = {name: model._asdict() for name, model in sorted(self.models.items())}
+        if self.choices:
+            stored["choices"] = {name: value for name, value in vars(self.choices).items() if value}
         return stored
 
     @classmethod
@@ -38,4 +57,6 @@ class ReleaseInfo:
             ensemble=stored.get("ensemble"),
             asr_checked=stored.get("asr_checked"),
             manual_edit=stored.get("manual_edit"),
+            choices=Choices(**stored["choices"]) if "choices" in stored else None,
+            children_found=stored.get("children_found"),
         )

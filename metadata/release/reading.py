@@ -9,17 +9,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from childes_aligned.metadata.children.corpora import is_safe_id
+from childes_aligned.metadata.children.places import is_safe_id
 from childes_aligned.metadata.errors import ReleaseError
 from childes_aligned.metadata.records import MAX_RECORDING_MS, SPLITS, Place
 from childes_aligned.metadata.release.info import ReleaseInfo
-from childes_aligned.metadata.release.schema import CONFIG_NAME, FORMAT, FORMAT_VERSION, SCHEMAS
+from childes_aligned.metadata.release.schema import (
+    CONFIG_NAME,
+    FORMAT,
+    FORMAT_VERSION,
+    INFO,
+    LATER_COLUMNS,
+    SCHEMAS,
+    in_config_order,
+)
 from childes_aligned.metadata.storage.files import WORK
 from childes_aligned.metadata.storage.paths import StrPath, user_path
 
-INFO = "release.json"
 COMMITTED = "committed"  # the hidden folder of a write that is moving its files into place
-FILES = (*(f"{name}.parquet" for name in SCHEMAS), INFO)
 
 
 class Release:
@@ -112,7 +118,7 @@ class Release:
 
     @property
     def configs(self) -> list[str]:
-        return sorted(pc.unique(self.clips["config"]).to_pylist(), key=lambda name: (name != "general", name))
+        return in_config_order(pc.unique(self.clips["config"]).to_pylist())
 
     def read(self, name: str, where: pc.Expression | None = None) -> pa.Table:
         """A table, or some of its rows, in the documented types. Columns beyond those are kept."""
@@ -120,7 +126,9 @@ class Release:
         try:
             table = pq.ParquetFile(path).read() if where is None else pq.read_table(path, filters=where)
             for field in SCHEMAS[name]:
-                if field.name not in table.column_names:
+                if field.name not in table.column_names and field.name in LATER_COLUMNS:
+                    table = table.append_column(field, pa.nulls(len(table), field.type))
+                elif field.name not in table.column_names:
                     raise ReleaseError(f"{path} has no column {field.name!r}.")
                 column = table[field.name].cast(field.type)
                 if column.null_count and not field.nullable:
@@ -143,3 +151,7 @@ class Release:
 def _repeated(table: pa.Table, columns: list[str]) -> list[str]:
     counts = table.group_by(columns).aggregate([([], "count_all")])
     return list(counts.filter(pc.field("count_all") > 1)[columns[0]][:3].to_pylist())
+
+
+def holds_release(folder: Path) -> bool:
+    return (folder / INFO).exists() or (folder / WORK / COMMITTED / INFO).exists()

@@ -1,6 +1,7 @@
 """The tables of a release. docs/release-format.md describes each column."""
 
 import re
+from collections.abc import Iterable
 
 import pyarrow as pa
 
@@ -19,13 +20,37 @@ _MS = pa.int64()
 _INDEX = pa.int32()
 _SPAN = {"start_ms": _MS, "end_ms": _MS}
 
+_KEYS = pa.list_(_TEXT)
+_EDIT = pa.struct(
+    {
+        "utterance_index": _INDEX,
+        "text": _TEXT,
+        "verdict": _TEXT,
+        **_SPAN,
+        "lines": pa.struct({"timed": pa.binary(), "worded": pa.binary(), "whole": _TEXT}),
+        "duration_ms": _MS,
+        "origin": _TEXT,
+        "is_dormant": pa.bool_(),
+    }
+)
+
 # Further columns of the clips that `keywords` and `locate` make.
 KEYWORD_COLUMNS = {"label": _TEXT, "word_check": _TEXT, "source_clip": _TEXT, "match": _TEXT, "score": pa.float32()}
+
+# Columns that a release of version 0.1 does not have. They are read as null.
+LATER_COLUMNS = frozenset({"media", "clip_prints"})
 
 SCHEMAS = {
     "recordings": _schema(
         {"recording_id": _TEXT, "corpus": _TEXT, "path": _TEXT},
-        {"collection": _TEXT, "duration_ms": _MS, "fingerprint": pa.binary(), "split": _TEXT},
+        {
+            "collection": _TEXT,
+            "duration_ms": _MS,
+            "fingerprint": pa.binary(),
+            "split": _TEXT,
+            "media": _TEXT,
+            "clip_prints": pa.binary(),
+        },
     ),
     "utterances": _schema(
         {"recording_id": _TEXT, "utterance_index": _INDEX, "speaker": _TEXT, "text": _TEXT, "status": _TEXT},
@@ -65,4 +90,25 @@ SCHEMAS = {
         {"recording_id": _TEXT, "reason": _TEXT, "detail": _TEXT, "fault": pa.bool_()},
         {"config": _TEXT, "utterance_index": _INDEX, "duration_ms": _MS},
     ),
+    # A row for each recording of this version or any earlier one. A release of version 0.1 has no such table.
+    "history": _schema(
+        {"recording_id": _TEXT, "names": _KEYS, "former_names": _KEYS, "keys": _KEYS, "weak_keys": _KEYS},
+        {
+            "path": _TEXT,
+            "split": _TEXT,
+            "named_child": _TEXT,
+            "duration_ms": _MS,
+            "landmarks": pa.binary(),
+            "edits": pa.list_(_EDIT),
+        },
+    ),
 }
+
+
+INFO = "release.json"
+FILES = (*(f"{name}.parquet" for name in SCHEMAS), INFO)
+
+
+def in_config_order(configs: Iterable[str]) -> list[str]:
+    """`general` comes first, and is the default."""
+    return sorted(configs, key=lambda name: (name != "general", name))

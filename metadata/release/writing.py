@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 
 from childes_aligned.metadata.errors import ReleaseError, UsageError
 from childes_aligned.metadata.release.info import ReleaseInfo
-from childes_aligned.metadata.release.reading import COMMITTED, FILES, INFO, Release
-from childes_aligned.metadata.release.schema import FORMAT, FORMAT_VERSION, SCHEMAS
+from childes_aligned.metadata.release.reading import COMMITTED, Release
+from childes_aligned.metadata.release.schema import FILES, FORMAT, FORMAT_VERSION, INFO, SCHEMAS
 from childes_aligned.metadata.storage.files import WORK
 from childes_aligned.metadata.version import __version__
 

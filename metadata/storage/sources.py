@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from childes_aligned.metadata.errors import InputError, UsageError
 from childes_aligned.metadata.storage.digests import file_state
+from childes_aligned.metadata.storage.folders import is_skipped, list_files
 from childes_aligned.metadata.storage.paths import absolute
 
 MAX_ZIP_BYTES = 16 << 30
 MAX_ZIP_RATIO = 200  # transcripts and tables shrink about tenfold
-SKIPPED_FOLDERS = frozenset({"0phon", "0docs", "0extra", "__macosx"})
 
 
 class Source(NamedTuple):
@@ -23,7 +23,8 @@ class Source(NamedTuple):
     name: str
     path: Path
     size: int
-    member: str | None = None
+    member: str | None = None  # its name in the zip at `path`
+    problem: str | None = None  # why a folder could not be listed. It stands for its files, and reading it fails
 
     @classmethod
     def of(cls, path: Path, name: str | None = None) -> "Source":
@@ -42,10 +43,14 @@ class Source(NamedTuple):
         return PurePosixPath(self.name).suffix.lower()
 
     @property
-    def folders(self) -> tuple[str, ...]:
-        """Every folder above the file. A zip counts as a folder of its name."""
-        above = absolute(self.path)
-        return (*above.with_suffix("").parts[1:], *self.name.split("/")[:-1]) if self.member else above.parts[1:-1]
+    def root_folders(self) -> tuple[str, ...]:
+        """The folders from the top of the disk down to the root that the user gave. A zip counts as a folder."""
+        path = absolute(self.path)
+        return path.with_suffix("").parts[1:] if self.member else path.parts[1 : -len(self.name.split("/"))]
+
+    def require_readable(self) -> None:
+        if self.problem:
+            raise InputError(f"The folder {self} cannot be read ({self.problem}), so any files in it are left out.")
 
     def read_bytes(self, limit: int) -> bytes:
         if self.size > limit:
@@ -58,29 +63,11 @@ class Source(NamedTuple):
         except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
             raise InputError(f"{self}: cannot be read: {error}") from error
 
-    def read_text(self, limit: int, encoding: str = "utf-8-sig") -> str:
-        try:
-            return self.read_bytes(limit).decode(encoding)
-        except UnicodeDecodeError as error:
-            raise InputError(f"{self}: not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
+    def read_text(self, limit: int) -> str:
+        """The text in the encoding of its byte order mark, or else in UTF-8, or else in Windows-1252."""
+        from bs4.dammit import UnicodeDammit  # slow to import, and loading clips reads no text
 
-
-def walk(root: Path, suffixes: Collection[str]) -> Iterator[Path]:
-    """The files below a folder, through links, but not round their loops."""
-    pending: list[tuple[Path, frozenset[str]]] = [(root, frozenset())]
-    while pending:
-        folder, above = pending.pop()
-        if (real := os.path.realpath(folder)) in above:
-            continue
-        with os.scandir(folder) as entries:
-            for entry in entries:
-                if _skipped(entry.name):
-                    continue
-                if not entry.is_dir():
-                    if entry.name[entry.name.rfind(".") :].lower() in suffixes:
-                        yield folder / entry.name
-                elif os.access(entry, os.R_OK | os.X_OK):
-                    pending.append((folder / entry.name, above | {real}))
+        return UnicodeDammit(self.read_bytes(limit), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def find_sources(root: Path, suffixes: Collection[str]) -> list[Source]:
@@ -88,8 +75,14 @@ def find_sources(root: Path, suffixes: Collection[str]) -> list[Source]:
     if not root.exists():
         raise UsageError(f"{root} does not exist.")
     if root.is_dir():
-        files = walk(root, suffixes)
-        return sorted(Source.of(f, f.relative_to(root).as_posix()) for f in files)
+        files, unreadable = list_files(root, suffixes)
+        if root in unreadable:
+            raise InputError(f"{root} cannot be read: {unreadable[root]}.")
+        sources = [Source.of(path, path.relative_to(root).as_posix()) for path in files]
+        sources += [
+            Source(path.relative_to(root).as_posix(), path, 0, None, cause) for path, cause in unreadable.items()
+        ]
+        return sorted(sources, key=lambda source: source.name)
     if root.suffix.lower() == ".zip":
         return sorted(source for source in _members(root) if source.suffix in suffixes)
     return [Source.of(root)] if root.suffix.lower() in suffixes else []
@@ -108,12 +101,8 @@ def _members(path: Path) -> Iterator[Source]:
         )
     for member in members:
         name = member.filename.replace("\\", "/").removeprefix("./")
-        if not member.is_dir() and not any(_skipped(part) for part in name.split("/") if part != ".."):
+        if not member.is_dir() and not any(is_skipped(part) for part in name.split("/") if part != ".."):
             yield Source(name, path, member.file_size, member.filename)
-
-
-def _skipped(name: str) -> bool:
-    return name.startswith(".") or name.lower() in SKIPPED_FOLDERS
 
 
 @functools.lru_cache(maxsize=2)

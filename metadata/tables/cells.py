@@ -5,18 +5,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from childes_aligned.metadata.children.ages import age_in_months
-from childes_aligned.metadata.children.corpora import place_of
+from childes_aligned.metadata.children.places import place_of, without_media_suffix
 from childes_aligned.metadata.errors import UsageError
 from childes_aligned.metadata.records import TARGET_CHILD, Place, Speaker
+from childes_aligned.metadata.tables.speakers import TableSpeaker, speaker_code
 from childes_aligned.metadata.tables.time_units import TIME_COLUMNS
 
 COLUMNS = {
     "recording_id": ("recordingid", "recording", "recid", "fileid", "file", "filename", "path", "audiofilepath"),
-    "text": ("text", "transcript", "transcription", "sentence", "utterance"),
+    "text": ("text", "transcript", "transcription", "sentence", "utterance", "annotation"),
     **TIME_COLUMNS,
     "config": ("config", "configname", "subset"),
     "corpus": ("corpus", "corpusname"),
-    "speaker": ("speaker", "speakercode", "participant"),
+    "speaker": ("speaker", "speakercode", "participant", "tier", "tiername"),
     "role": ("role", "speakerrole"),
     "child_id": ("childid",),
     "child_age": ("childage", "age"),
@@ -24,7 +25,7 @@ COLUMNS = {
     "child_sex": ("childsex", "sex", "gender", "childgender"),
     "child_group": ("childgroup", "group"),
 }
-_EXTENSION = re.compile(r"\.(cha|mp3|mp4|m4a|mov|wav|flac)$", re.IGNORECASE)
+_SPEAKER_COLUMNS = ("speaker", "role", "child_age", "age_months", "child_sex", "child_group", "child_id")
 _SEXES = {"m": "male", "f": "female"}
 
 
@@ -43,22 +44,22 @@ class Cells:
 
     def __init__(self) -> None:
         self._places: dict[str, Place] = {}
-        self._speakers: dict[tuple[str, ...], Speaker] = {}
+        self._speakers: dict[tuple[str, ...], TableSpeaker] = {}
 
     def place(self, row: Mapping[str, str]) -> Place:
         if (name := row["recording_id"]) not in self._places:
-            recording_id = _EXTENSION.sub("", name.strip().replace("\\", "/").removeprefix("./"))
+            path = name.strip().replace("\\", "/").removeprefix("./")
+            recording_id = without_media_suffix(re.sub(r"(?i)\.cha$", "", path))
             self._places[name] = place_of(recording_id, declared=row.get("corpus", "").strip() or None)
         return self._places[name]
 
-    def speaker(self, row: Mapping[str, str]) -> Speaker:
-        key = tuple(
-            row.get(name, "").strip() for name in ("child_age", "age_months", "child_sex", "child_group", "child_id")
-        )
+    def speaker(self, row: Mapping[str, str]) -> TableSpeaker:
+        key = tuple(row.get(name, "") for name in _SPEAKER_COLUMNS)
         if key not in self._speakers:
-            age, months, sex, group, child_id = key
+            code, role, age, months, sex, group, child_id = (cell.strip() for cell in key)
             if age_in_months(age) is None and (whole := re.fullmatch(r"(\d{1,3})([.,]\d*)?", months)):
                 age = "{};{:02}".format(*divmod(int(whole[1]), 12))
             sex = _SEXES.get(sex.lower(), sex.lower())
-            self._speakers[key] = Speaker(TARGET_CHILD, age or None, sex or None, group or None, child_id or None)
+            details = Speaker(TARGET_CHILD, age or None, sex or None, group or None, child_id or None)
+            self._speakers[key] = TableSpeaker(speaker_code(code) or "CHI", role.replace(" ", "_"), details)
         return self._speakers[key]

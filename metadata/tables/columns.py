@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.storage.sources import Source
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".jsonl", ".ndjson", ".parquet")
 MAX_TABLE_BYTES = 2 << 30
 MAX_TITLE_LINES = 50
 
@@ -33,7 +33,11 @@ def squeeze(heading: str) -> str:
 def read_rows(
     source: Source, spellings: Spellings, required: Sequence[Sequence[str]], mapping: Mapping[str, str] | None = None
 ) -> Table:
-    """Read the columns in `spellings`, best spelling first. One column of each `required` group must be there."""
+    """Read the columns in `spellings`, best spelling first. One column of each `required` group must be there.
+
+    A heading that could be two of our columns is the first of them.
+    """
+    source.require_readable()
     unknown = set(mapping or {}) - set(spellings)
     if unknown:
         raise InputError(f"Cannot map a column to {sorted(unknown)}. The names are: {', '.join(spellings)}.")
@@ -42,7 +46,10 @@ def read_rows(
     closest: tuple[int, list[str], list[str]] = (len(required) + 1, [], [])
     for header, rows in _candidates(source):
         keys = [squeeze(heading) for heading in header]
-        found = {name: next((s for s in options if s in keys), None) for name, options in spellings.items()}
+        found: dict[str, str | None] = {}
+        for name, options in spellings.items():
+            free = (spelling for spelling in options if spelling not in found.values() or name in (mapping or {}))
+            found[name] = next((spelling for spelling in free if spelling in keys), None)
         missing = [group[0] for group in required if not any(found[name] for name in group)]
         if missing:
             closest = min(closest, (len(missing), missing, header), key=lambda option: (option[0], -len(option[2])))

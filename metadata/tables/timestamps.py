@@ -1,16 +1,26 @@
 """Tables of finished timestamps, in which each row is a clip."""
 
 import re
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.reasons import Reason
-from childes_aligned.metadata.records import MAX_RECORDING_MS, LeftOut, Place, Span, Speaker
+from childes_aligned.metadata.records import MAX_RECORDING_MS, SPLITS, LeftOut, Place, Span
 from childes_aligned.metadata.release.schema import CONFIG_NAME
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.tables.cells import COLUMNS, Cells, TableOptions
 from childes_aligned.metadata.tables.columns import read_rows
+from childes_aligned.metadata.tables.speakers import TableSpeaker, target_children
 from childes_aligned.metadata.tables.time_units import read_spans
+
+_REQUIRED = [["recording_id"], ["start_ms"], ["end_ms", "duration_ms"], ["text"]]
+_SHORTEST_MS = 20
+# The words that may stand beside a config's name in the name of its file.
+_FILE_WORDS = frozenset(
+    {"timestamps", "times", "clips", "metadata", "manifest", "config", "childes", "aligned", *SPLITS}
+)
 
 
 class TimedRow(NamedTuple):
@@ -18,40 +28,75 @@ class TimedRow(NamedTuple):
     config: str
     span: Span
     text: str
-    speaker: str
-    child: Speaker
+    speaker: TableSpeaker
 
 
-def read_timestamps(source: Source, options: TableOptions) -> tuple[list[TimedRow], list[LeftOut]]:
-    """The rows of a timestamps table, with their times and text untouched, and those that cannot be clips."""
-    required = [["recording_id"], ["start_ms"], ["end_ms", "duration_ms"], ["text"]]
-    table = read_rows(source, COLUMNS, required, options.columns)
+def read_timestamps(
+    source: Source, options: TableOptions, default_config: str = "general"
+) -> tuple[list[TimedRow], list[LeftOut]]:
+    """The target children's rows, with their times and text untouched, and the rows that cannot be clips."""
+    table = read_rows(source, COLUMNS, _REQUIRED, options.columns)
     if not (numbered := list(table.rows)):
         raise InputError(f"{source}: the table has headings but no rows.")
     spans = read_spans(str(source), table, [row for _, row in numbered], options.time_unit)
-    named = _config_in_path(source)
+    config = _config_in_name(source) or default_config
     cells = Cells()
-    rows, left_out = [], []
+    by_recording: dict[Place, list[TimedRow]] = defaultdict(list)
+    left_out = []
     for (line, row), span in zip(numbered, spans, strict=True):
         try:
-            config = row.get("config", "").strip().lower() or named
-            if not CONFIG_NAME.fullmatch(config):
-                raise InputError(f"{config[:80]!r} cannot name a config: use letters, digits, - and _")
-            if span is None or not 0 <= span.start_ms < span.end_ms <= MAX_RECORDING_MS:
-                raise InputError(
-                    f"{row['start_ms']!r} to {row.get('end_ms', row.get('duration_ms'))!r} is no time span"
-                )
-            if not row["text"].strip():
-                raise InputError("it has no text")
-            speaker = row.get("speaker", "").strip().upper() or "CHI"
-            rows.append(TimedRow(cells.place(row), config, span, row["text"], speaker, cells.speaker(row)))
+            timed = _timed_row(row, span, config, cells)
         except InputError as error:
             left_out.append(LeftOut(row["recording_id"], Reason.BAD_ROW, f"{source}, line {line}: {error}", fault=True))
+        else:
+            by_recording[timed.place].append(timed)
+    rows = []
+    for place, own in by_recording.items():
+        try:
+            children = target_children({row.speaker for row in own})
+        except InputError as error:
+            left_out.append(LeftOut(place.recording_id, Reason.UNKNOWN_CHILD, f"{source}: {error}.", fault=True))
+            continue
+        rows += _with_one_code_a_child([row for row in own if row.speaker.code in children])
+        left_out += [
+            LeftOut(place.recording_id, Reason.OTHER_SPEAKER, row.speaker.code, duration_ms=row.span.duration_ms)
+            for row in own
+            if row.speaker.code not in children
+        ]
     return rows, left_out
 
 
-def _config_in_path(source: Source) -> str:
-    for part in reversed([*source.folders[-1:], *source.name.split("/")]):
-        if len(named := {"general", "asr"} & set(re.split(r"[\W_]+", part.lower()))) == 1:
-            return named.pop()
-    return "general"
+def _with_one_code_a_child(rows: list[TimedRow]) -> list[TimedRow]:
+    """A table may tell a recording's children apart by child_id alone. The later ones become CHI2, CHI3 and so on."""
+    ids: dict[str, list[str]] = defaultdict(list)
+    for speaker in dict.fromkeys(row.speaker for row in rows):
+        if speaker.details.child_id and speaker.details.child_id not in ids[speaker.code]:
+            ids[speaker.code].append(speaker.details.child_id)
+    if all(len(own) < 2 for own in ids.values()):
+        return rows
+    codes = {(code, child): f"{code}{n}" for code, own in ids.items() for n, child in enumerate(own[1:], 2)}
+    renamed = []
+    for row in rows:
+        code = codes.get((row.speaker.code, row.speaker.details.child_id or ""), row.speaker.code)
+        renamed.append(row._replace(speaker=row.speaker._replace(code=code)))
+    return renamed
+
+
+def _timed_row(row: Mapping[str, str], span: Span | None, default_config: str, cells: Cells) -> TimedRow:
+    config = row.get("config", "").strip().lower() or default_config
+    if not CONFIG_NAME.fullmatch(config):
+        raise InputError(f"{config[:80]!r} cannot name a config: use letters, digits, - and _")
+    if span is None or span.start_ms < 0 or span.duration_ms < _SHORTEST_MS or span.end_ms > MAX_RECORDING_MS:
+        raise InputError(f"{row['start_ms']!r} to {row.get('end_ms', row.get('duration_ms'))!r} is no span of speech")
+    if not row["text"].strip():
+        raise InputError("it has no text")
+    return TimedRow(cells.place(row), config, span, row["text"], cells.speaker(row))
+
+
+def _config_in_name(source: Source) -> str | None:
+    """A file such as `timestamps_asr.csv`, or a folder below the root that is called `asr`, names its config."""
+    for part in reversed(source.recording_id.lower().split("/")):
+        words = set(re.findall(r"[a-z]{2,}", part)) - _FILE_WORDS
+        if words in ({"general"}, {"asr"}):
+            return str(words.pop())
+    return None

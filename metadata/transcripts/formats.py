@@ -8,7 +8,7 @@ from childes_aligned.metadata.errors import UsageError
 from childes_aligned.metadata.records import Transcript
 from childes_aligned.metadata.storage.sources import Source, find_sources
 from childes_aligned.metadata.tables.cells import TableOptions
-from childes_aligned.metadata.tables.columns import TABLE_SUFFIXES
+from childes_aligned.metadata.tables.columns import MAX_TABLE_BYTES, TABLE_SUFFIXES
 from childes_aligned.metadata.transcripts.chat import read_chat
 from childes_aligned.metadata.transcripts.table import read_transcript_table
 
@@ -28,7 +28,7 @@ _BY_SUFFIX = {suffix: format for format in FORMATS.values() for suffix in format
 
 
 def is_table(source: Source) -> bool:
-    return not _BY_SUFFIX[source.suffix].one_recording
+    return source.problem is None and not _BY_SUFFIX[source.suffix].one_recording
 
 
 def find_transcripts(root: Path) -> list[Source]:
@@ -42,10 +42,16 @@ def find_transcripts_or_tables(root: Path) -> list[Source]:
     sources = find_sources(root, _BY_SUFFIX)
     if not sources:
         raise UsageError(f"{root} holds no transcript and no table ({', '.join(_BY_SUFFIX)}).")
-    return [source for source in sources if not is_table(source)] or sources
+    transcripts = [source for source in sources if not is_table(source)]
+    if any(source.problem is None for source in transcripts):
+        return transcripts
+    if len(sources) == 1:
+        return sources
+    return [source for source in sources if not _is_prose(source)] or sources
 
 
 def read_transcripts(source: Source, options: TableOptions | None = None) -> list[Transcript]:
+    source.require_readable()
     return _BY_SUFFIX[source.suffix].read(source, options or TableOptions())
 
 
@@ -53,3 +59,8 @@ def read_transcript(source: Source) -> Transcript:
     """Read a file that is the transcript of one recording."""
     (transcript,) = read_transcripts(source)
     return transcript
+
+
+def _is_prose(source: Source) -> bool:
+    """Beside other files, a .txt is a table only if it has tabs. A README is not."""
+    return source.suffix == ".txt" and source.problem is None and b"\t" not in source.read_bytes(MAX_TABLE_BYTES)

@@ -21,4 +21,6 @@ class Selection:
         return transcript.languages[:1] == (self.language.code,)
 
     def has_language_of_line(self, line: Utterance) -> bool:
-        return line.speech.language in (None, self.language.code)
+        """Whether all of a line is in the selected language."""
+        marked = (line.speech.language, *line.speech.word_languages)
+        return all(code in (None, self.language.code) for code in marked)

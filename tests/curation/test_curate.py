@@ -4,7 +4,8 @@ import sys
 import pytest
 from praatio import textgrid
 
-from childes_aligned import curate
+from childes_aligned import ChildesAlignedWarning, curate
+from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.align.protocol import Decision
 from childes_aligned.curation.align.registry import ALIGNERS, Method
 from childes_aligned.curation.release.curator import Curator
@@ -13,7 +14,7 @@ from childes_aligned.metadata.records import Span, Timing
 from childes_aligned.metadata.statuses import LineStatus
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.transcripts.chat import read_chat
-from tests.making import put, rough_streams, run, tree, true_lines
+from tests.making import encode, put, rough_streams, run, tree, true_lines
 
 BEN = "childes/Eng-NA/Synthetic/Ben/040600"
 
@@ -115,3 +116,48 @@ def test_a_new_aligner_is_one_module_and_one_row(go, monkeypatch):
     release = go(method="middle")
     assert (release.info["method"], release.info["ensemble"]) == ("middle", [])
     assert {row["end_ms"] - row["start_ms"] for row in release.utterances.to_pylist()} == {900}
+
+
+def test_corrected_copies_that_were_edited_since_are_kept_and_none_is_read_as_input(go, sample):
+    corrected = sample / "transcripts/checked"
+    go(corrected=corrected)
+    edited = put(corrected / f"{BEN}.TextGrid", "my own work")
+    before = tree(corrected)
+    with pytest.warns(ChildesAlignedWarning, match=r"(?s)were changed after.*040600.TextGrid"):
+        release = go(corrected=corrected, method="joint")
+    assert len(release.recordings) == 5
+    assert edited.read_text() == "my own work"
+    assert tree(corrected)[f"{BEN}.cha"] != before[f"{BEN}.cha"]
+
+
+@pytest.mark.parametrize("method", ["beacon", "joint"])
+@pytest.mark.parametrize("shift_ms", [3000, -1500])
+def test_brought_streams_are_refused_on_media_that_have_shifted(go, sample, method, shift_ms):
+    with Recording(sample / f"media/{BEN}.mp3") as recording:
+        shifted = recording.read(Span(-shift_ms, recording.duration_ms))
+    encode(sample / f"media/{BEN}.wav", shifted[None])
+    (fault,) = (row for row in go(method=method).left_out.to_pylist() if row["fault"])
+    assert (fault["recording_id"], fault["reason"]) == (BEN, "stream out of step with the media")
+    assert float(re.search(r"come ([\d.]+) s", fault["detail"])[1]) == pytest.approx(abs(shift_ms) / 1000, abs=0.2)
+
+
+def test_a_very_long_line_is_not_said_to_have_no_words(go, sample):
+    path = sample / f"transcripts/{BEN}.cha"
+    put(path, path.read_text().replace("@End", f"*CHI:\t{'and then ' * 250}.\n@End"))
+    assert "no words" not in go(method="joint").left_out["reason"].to_pylist()
+
+
+def test_the_next_version_inherits_the_method_configs_and_settings_unless_told_otherwise(go, sample):
+    first = go(models=["one", "two"], settings={"beacon.min_votes": "2", "clips.padding_ms": 0})
+    inputs = {"transcripts": sample / "transcripts", "media_root": sample / "media", "streams": sample / "streams"}
+    for options in ({"out": sample / "out"}, {"out": sample / "next", "previous": sample / "out"}):
+        again = curate(**inputs, **options)
+        assert (again.making, again.clips) == (first.making, first.clips)
+    changed = curate(**inputs, out=sample / "next", settings={"clips.padding_ms": 100}).info["parameters"]
+    assert (changed["beacon"]["min_votes"], changed["clips"]["padding_ms"]) == (2, 100)
+    afresh = curate(**inputs, out=sample / "next", configs=["general"], fresh=True)
+    assert (afresh.version, afresh.info["method"], afresh.info["parameters"]["clips"]["padding_ms"]) == (
+        "1.0.0",
+        "joint",
+        500,
+    )

@@ -5,9 +5,9 @@ import zipfile
 import numpy as np
 import pytest
 
-from childes_aligned import ChildesAlignedWarning, Release, import_release
+from childes_aligned import ChildesAlignedWarning, Release, import_release, load_dataset, summary
 from childes_aligned.metadata.errors import InputError
-from tests.making import babble, chat, encode, media_file, put
+from tests.making import babble, chat, encode, full_decode, media_file, put, tree
 
 
 def reasons(release):
@@ -77,7 +77,7 @@ def test_a_table_keeps_its_times_text_and_configs(tmp_path):
         {
             "recording_id": f"childes/Eng-NA/Brown/{kid}/020304",
             "start_ms": 10,
-            "end_ms": 20 + n,
+            "end_ms": 920 + n,
             "text": "No [/]  no ! ",
             "child_age": "2;03.04",
             "split": "train",
@@ -92,10 +92,10 @@ def test_a_table_keeps_its_times_text_and_configs(tmp_path):
         archive.writestr("timestamps_asr.jsonl", json.dumps(rows[0]))
     clips = import_release(tmp_path / "t.zip", tmp_path / "r").clips.to_pylist()
     assert [(c["config"], c["child_id"], c["end_ms"]) for c in clips] == [
-        ("general", "Brown/adam", 20),
-        ("asr", "Brown/adam", 20),
-        ("general", "Brown/eve", 21),
-        ("general", "Brown/sarah", 22),
+        ("general", "Brown/adam", 920),
+        ("asr", "Brown/adam", 920),
+        ("general", "Brown/eve", 921),
+        ("general", "Brown/sarah", 922),
     ]
     assert {(c["text"], c["age_months"]) for c in clips} == {("No [/]  no ! ", 27.13)}
     assert {c["split"] for c in clips} == {"train", "validation", "test"}
@@ -142,3 +142,41 @@ def test_every_real_transcript_is_imported_or_left_out_for_a_stated_reason(share
     accounted = set(release.places) | set(release.left_out["recording_id"].to_pylist())
     assert len(accounted) == len(list((shared / "chat").rglob("*.cha")))
     assert not any(fault for _, fault in reasons(release))
+
+
+@pytest.mark.parametrize("names_it", ["header", "bullets"])
+@pytest.mark.parametrize("with_media", [True, False])
+def test_clips_come_from_the_media_that_the_transcript_names(tmp_path, names_it, with_media):
+    text = chat(("CHI", "more juice .", 1000, 2400), corpus="Lab")
+    text = (
+        text.replace("\tx,", "\tVisit3.mp3,")
+        if names_it == "header"
+        else text.replace("\x151000", '\x15%snd:"visit3"_1000')
+    )
+    put(tmp_path / "t/Lab/kid/visit3_checked.cha", text)
+    right = encode(tmp_path / "m/Lab/kid/visit3.wav", babble(5, seed=1))
+    encode(tmp_path / "m/Lab/kid/visit3_checked.wav", babble(5, seed=2))
+    import_release(tmp_path / "t", tmp_path / "r", media_root=tmp_path / "m" if with_media else None)
+    (row,) = load_dataset(tmp_path / "r", media_root=tmp_path / "m", split="train")
+    assert np.array_equal(row["audio"]["array"] * 32768, full_decode(right)[16 * 500 : 16 * 2900])
+
+
+def test_a_release_is_the_same_wherever_its_folders_lay(tmp_path):
+    for root in ("plain", "home/smith/study", "mnt/Smith/french/work"):
+        for number, kid in enumerate(["anna", "ben", "cleo"]):
+            put(tmp_path / root / f"transcripts/{kid}/s.cha", chat(("CHI", "hi .", 1000, 2000), corpus="Smith"))
+            encode(tmp_path / root / f"media/{kid}/s.wav", babble(5, seed=number))
+        release = import_release(
+            tmp_path / root / "transcripts", tmp_path / root / "r", media_root=tmp_path / root / "media"
+        )
+        assert release.clips["child_id"].to_pylist() == ["Smith/anna", "Smith/ben", "Smith/cleo"]
+        assert tree(tmp_path / root / "r") == tree(tmp_path / "plain/r")
+    assert "Smith/anna: anna/s" in summary(release)
+
+
+def test_a_command_never_reads_its_own_output(made):
+    put(made / "project/times.csv", "recording_id,start_ms,end_ms,text\nToy/Kid0/020304,0,900,hi\n")
+    put(made / "project/README.txt", "These are our times.")
+    for out in ("release", ".", "release", "."):
+        release = import_release(made / "project", made / "project" / out)
+        assert (len(release.clips), len(release.left_out)) == (1, 0)

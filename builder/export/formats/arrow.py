@@ -19,4 +19,4 @@ def write_arrow(shard: Shard, batches: Iterator[pa.Table], folder: Path) -> list
     return [name_by_content(shard, folder, "arrow")]
 
 
-ARROW = Format("FLAC", write_arrow, card_index)
+ARROW = Format("FLAC", "arrow", write_arrow, card_index)

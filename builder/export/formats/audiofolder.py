@@ -17,4 +17,4 @@ def _index(written: Written, output: Output) -> dict[str, bytes]:
     return index | card_for(patterns, output)
 
 
-AUDIOFOLDER = Format("WAV", write_wavs, _index)
+AUDIOFOLDER = Format("WAV", "jsonl", write_wavs, _index)

@@ -32,4 +32,4 @@ def _cut(path: Path, row: Row, rate: int) -> Row:
     return {**whole, "supervisions": [supervision], "recording": recording, "type": "MonoCut"}
 
 
-LHOTSE = Format("WAV", write_wavs, _index)
+LHOTSE = Format("WAV", "gz", write_wavs, _index)

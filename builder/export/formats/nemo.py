@@ -17,4 +17,4 @@ def _entry(path: Path, row: Row) -> Row:
     return {"audio_filepath": str(path), "duration": (row["end_ms"] - row["start_ms"]) / 1000, **row}
 
 
-NEMO = Format("WAV", write_wavs, _index)
+NEMO = Format("WAV", "json", write_wavs, _index)

@@ -21,4 +21,4 @@ def write_parquet(shard: Shard, batches: Iterator[pa.Table], folder: Path) -> li
     return [name_by_content(shard, folder, "parquet")]
 
 
-PARQUET = Format("FLAC", write_parquet, card_index)
+PARQUET = Format("FLAC", "parquet", write_parquet, card_index)

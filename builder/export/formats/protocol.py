@@ -1,6 +1,6 @@
 """What an export format is."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -17,10 +17,12 @@ class Output(NamedTuple):
     folder: Path
     rate: int
     version: str
+    other_configs: Collection[str] = ()  # those that the folder holds from an earlier run, and keeps
 
 
 class Format(NamedTuple):
     container: Literal["FLAC", "WAV"]  # how each clip is encoded
+    suffix: str  # of a kind of file that no other format writes
     # Writes one shard's batches of rows into a folder, and returns the names of the files.
     write: Callable[[Shard, Iterator[pa.Table], Path], list[str]]
     # Gives the name and content of each file that lists the shards, such as a card or a manifest.

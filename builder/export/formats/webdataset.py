@@ -26,4 +26,4 @@ def _write_tar(shard: Shard, batches: Iterator[pa.Table], folder: Path) -> list[
     return [name_by_content(shard, folder, "tar")]
 
 
-WEBDATASET = Format("FLAC", _write_tar, card_index)
+WEBDATASET = Format("FLAC", "tar", _write_tar, card_index)

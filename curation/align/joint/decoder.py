@@ -12,7 +12,7 @@ from childes_aligned.curation.align.joint.acoustics import measure
 from childes_aligned.curation.align.joint.bullets import BulletModel
 from childes_aligned.curation.align.joint.confidence import confidence, cues, fitting
 from childes_aligned.curation.align.joint.evidence import Evidence
-from childes_aligned.curation.align.joint.script import WILDCARD, Line, lines_of, search_windows
+from childes_aligned.curation.align.joint.script import MOST_WORDS, WILDCARD, Line, lines_of, search_windows
 from childes_aligned.curation.align.joint.search import Found, search
 from childes_aligned.curation.align.joint.settings import JointSettings
 from childes_aligned.curation.align.joint.voices import ECHO, NOISE, STRANGER, Echo, Stretch, Voices
@@ -21,7 +21,7 @@ from childes_aligned.curation.align.settings import Settings
 from childes_aligned.curation.evaluation.boundaries import EXACT_MS
 from childes_aligned.curation.recognisers.windows import FRAME_MS
 from childes_aligned.metadata.reasons import Reason
-from childes_aligned.metadata.records import LeftOut, Span, Timing, Word
+from childes_aligned.metadata.records import LeftOut, Span, Timing, Transcript, Word
 from childes_aligned.metadata.statuses import LineStatus
 
 VERIFIED_MS = 500
@@ -48,11 +48,17 @@ def align(inputs: AlignerInput, settings: Settings) -> Decision:
     transcript = inputs.transcript
     lines = lines_of(transcript, inputs.spelling)
     if not lines:
-        return Decision([Timing.unresolved(Reason.NO_WORDS)] * len(transcript.utterances))
+        return Decision(_unsearched(transcript))
     if not any(inputs.streams.values()):
         remark = LeftOut(transcript.recording_id, Reason.NO_FIT, "no recogniser heard any word", fault=True)
         return Decision([Timing.unresolved(Reason.NO_FIT)] * len(transcript.utterances), remarks=[remark])
     return Decoder(inputs, lines, settings.joint).run(inputs.second_opinion)
+
+
+def _unsearched(transcript: Transcript) -> list[Timing]:
+    """Each line's timing if it is not among the lines that are searched for."""
+    too_long = (len(line.speech.words) > MOST_WORDS // 2 for line in transcript.utterances)
+    return [Timing.unresolved(Reason.LINE_TOO_LONG if is_long else Reason.NO_WORDS) for is_long in too_long]
 
 
 class Decoder:
@@ -167,7 +173,7 @@ class Decoder:
     def _decision(self) -> Decision:
         placed = {p.line.number: p for p in self.placed}
         fits = fitting([_heard_of(line, placed.get(line.number)) for line in self.lines], self.settings.min_fit)
-        timings = [Timing.unresolved(Reason.NO_WORDS)] * len(self.transcript.utterances)
+        timings = _unsearched(self.transcript)
         for line, fit in zip(self.lines, fits, strict=True):
             timings[line.number] = self._timing(placed.get(line.number)) if fit else Timing.unresolved(Reason.NO_FIT)
         abstained = [

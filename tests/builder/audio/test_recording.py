@@ -4,11 +4,15 @@ import av
 import numpy as np
 import pytest
 import soundfile
+import soxr
 from hypothesis import given
 from hypothesis import strategies as st
 
 from childes_aligned.builder.audio import mp3_index
+from childes_aligned.builder.audio.correlation import best_match
 from childes_aligned.builder.audio.recording import Recording
+from childes_aligned.builder.media.finding import MediaRoot
+from childes_aligned.metadata.children.places import place_of
 from childes_aligned.metadata.errors import MediaError
 from childes_aligned.metadata.records import Span
 from tests.making import babble, encode, full_decode, put
@@ -149,3 +153,47 @@ def test_mangled_media_give_a_clip_of_the_right_length_or_a_clear_error(small_fi
     data[at % len(data) : at % len(data) + len(junk)] = junk
     with contextlib.suppress(MediaError), Recording(put(small_files[kind].with_stem("b"), bytes(data))) as recording:
         assert len(recording.clip(Span(200, 900))) == 11_200
+
+
+CODECS = {
+    "ogg": "flac",
+    "opus": "libopus",
+    "aiff": "pcm_s16be",
+    "m4v": "aac",
+    "mpg": "mp2",
+    "mts": "mp2",
+    "wma": "wmav2",
+    "webm": "libopus",
+    "mkv": "aac",
+    "avi": "pcm_s16le",
+    "caf": "pcm_s16be",
+    "au": "pcm_mulaw",
+}
+
+
+def in_container(path, audio, rate):
+    if path.suffix == ".wav":
+        soundfile.write(path, audio.T, rate, "GSM610")
+        return
+    with av.open(str(path), "w", format="mp4" if path.suffix == ".m4v" else None) as container:
+        stream = container.add_stream(CODECS[path.suffix[1:]], rate, layout="mono")
+        stream.bit_rate = 64_000
+        frame = av.AudioFrame.from_ndarray(audio, "fltp", "mono")
+        frame.sample_rate = rate
+        frame.pts = 0
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+
+
+@pytest.mark.parametrize("suffix", [*CODECS, "wav"])
+def test_other_containers_are_found_and_give_the_sound_at_its_time(tmp_path, suffix):
+    rate = 8000 if suffix == "wav" else 48_000
+    audio = babble(12, rate)
+    in_container(tmp_path / f"a.{suffix}", audio, rate)
+    wanted = soxr.resample(audio[0], rate, 16_000)[16 * 7000 : 16 * 8000]
+    with Recording(MediaRoot(tmp_path).find(place_of("a"))) as recording:
+        assert abs(recording.duration_ms - 12_000) < 120
+        found = [best_match(wanted, recording.read(Span(6900, 8100), exact=exact)) for exact in (True, False)]
+    # Some of these formats cannot record the encoder's delay, so a player has the sound as late as we do.
+    assert abs(found[0][0] / 16 - 100) < 50
+    assert abs(found[0][0] - found[1][0]) <= 32
+    assert min(score for _, score in found) > 0.8

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from childes_aligned import ChildesAlignedWarning, import_release, load_dataset, rebuild
+from childes_aligned import ChildesAlignedWarning, Release, import_release, load_dataset, rebuild
 from childes_aligned.builder.clips.cutting import Part
 from childes_aligned.metadata.errors import UsageError
 from tests.making import babble, encode, media_file, put, run, tree
@@ -115,3 +115,25 @@ def test_what_is_present_is_rebuilt_on_request(made):
     with pytest.warns(ChildesAlignedWarning, match="Left out 10 clips"):
         rebuilt = rebuild(made / "release", made / "media", made / "out", skip_missing=True)
     assert (len(rebuilt.clips), [media.status for media in rebuilt.left_out]) == (50, ["missing"])
+
+
+@pytest.mark.parametrize("format", ["arrow", "wav", "nemo"])
+def test_rebuilding_one_config_keeps_the_other(made, format):
+    rebuild(made / "release", made / "media", made / "out", format=format)
+    whole = tree(made / "out")
+    for config in ("asr", "general"):
+        rebuild(made / "release", made / "media", made / "out", format=format, configs=[config])
+        assert tree(made / "out") == whole
+    with pytest.raises(UsageError, match=f"holds clips in the {format} format"):
+        rebuild(made / "release", made / "media", made / "out", format="parquet")
+    assert tree(made / "out") == whole
+
+
+def test_two_configs_of_one_folder_never_disagree_on_a_split(made):
+    rebuild(made / "release", made / "media", made / "out")
+    held_out = next(
+        row["recording_id"] for row in Release(made / "release").recordings.to_pylist() if row["split"] == "test"
+    )
+    import_release(made / "transcripts" / f"{held_out}.cha", made / "other")
+    with pytest.raises(UsageError, match="in another split"):
+        rebuild(made / "other", made / "media", made / "out")

@@ -74,7 +74,7 @@ def test_faulty_media_are_refused_by_name_unless_skipped(made, streaming):
 
 def test_damage_that_only_cutting_shows_is_reported_from_the_cache_too(made):
     put(made / "t.csv", "recording_id,start_ms,end_ms,text\nToy/Kid2/020304,1000,2000,x\nToy/Kid3/020304,1000,2000,y\n")
-    import_release(made / "t.csv", made / "release")
+    import_release(made / "t.csv", made / "release", fresh=True)
     encode(media_file(made, 2), np.zeros((1, 80_000)))
     for _ in range(2):
         with pytest.raises(MediaError, match="blank"):

@@ -1,9 +1,10 @@
-import shutil
+from itertools import pairwise
 
 import numpy as np
 import pytest
 
-from childes_aligned import check, import_release, open_clips
+from childes_aligned import Release, check, import_release, open_clips, rebuild
+from childes_aligned.metadata.errors import MediaError
 from tests.making import babble, encode, media_file, put
 
 
@@ -64,12 +65,36 @@ def test_an_encoders_delay_is_corrected(made):
     assert status(made).offset_ms == pytest.approx(1105 / 22.05, abs=1)
 
 
-def test_decoding_finds_damage_between_the_probes(made):
-    blank = ORIGINAL.copy()
-    blank[:, 10 * 22_050 + 4000 : 12 * 22_050 + 12_000] = 0
-    put(made / "t.csv", "recording_id,start_ms,end_ms,text\nToy/Kid2/020304,11000,12000,x\n")
-    shutil.rmtree(made / "release")
-    import_release(made / "t.csv", made / "release", media_root=made / "media")
-    replace_audio(made, blank)
-    assert status(made).status == "unverified"
-    assert "blank from 0:00:11.0" in status(made, decode=True).detail
+@pytest.fixture
+def five_minutes(tmp_path):
+    """A table's release, with a clip every three seconds of a recording that has far fewer probes."""
+    audio = babble(300, 8000)
+    encode(tmp_path / "media/Toy/Kid2/a.wav", audio, 8000)
+    rows = "".join(f"Toy/Kid2/a,{start},{start + 1500},x\n" for start in range(1000, 298_000, 3000))
+    table = put(tmp_path / "t.csv", "recording_id,start_ms,end_ms,text\n" + rows)
+    import_release(table, tmp_path / "release", media_root=tmp_path / "media")
+    return audio
+
+
+def test_a_table_with_media_is_fingerprinted(tmp_path, five_minutes):
+    assert status(tmp_path, decode=True).status == "ok"
+    encode(tmp_path / "media/Toy/Kid2/a.wav", babble(300, 8000, seed=1), 8000)
+    assert status(tmp_path).status == "another edit"
+
+
+@pytest.mark.parametrize(("filler", "outcome"), [(babble(20, 8000, seed=1), "another edit"), (0, "blank")])
+def test_cutting_finds_a_stretch_that_was_replaced_between_the_probes(tmp_path, five_minutes, filler, outcome):
+    (fingerprint,) = Release(tmp_path / "release").recordings["fingerprint"].to_pylist()
+    probes = np.frombuffer(fingerprint, "<u4")[::13] // 1000
+    start = next(first for first, following in pairwise(sorted(probes)) if following - first > 24) + 2
+    five_minutes[:, 8000 * start : 8000 * (start + 20)] = filler
+    encode(tmp_path / "media/Toy/Kid2/a.wav", five_minutes, 8000)
+    assert (status(tmp_path).status, status(tmp_path, decode=True).status) == ("ok", outcome)
+    with pytest.raises(MediaError, match=outcome):
+        rebuild(tmp_path / "release", tmp_path / "media", tmp_path / "out")
+
+
+def test_every_clip_of_a_poor_encoding_passes(tmp_path, five_minutes):
+    (tmp_path / "media/Toy/Kid2/a.wav").unlink()
+    encode(tmp_path / "media/Toy/Kid2/a.mp3", five_minutes * 0.2, 8000, 8000)
+    assert status(tmp_path, decode=True).status == "ok"

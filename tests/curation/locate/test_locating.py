@@ -78,3 +78,10 @@ def test_a_release_narrows_the_search_and_a_copied_recording_makes_a_match_only_
     for candidates, match in ((sample / "release", "matched"), (None, "matched_probable")):
         traces = locate(sample / "clips", sample / "media", sample / "r", candidates=candidates).traces
         assert next(trace.match for trace in traces if trace.clip == "plain.wav") == match
+
+
+@pytest.mark.parametrize("times", ["soon,900", "2000,1000", "1000,"])
+def test_bad_times_in_a_hint_are_a_fault(sample, old_clips, times):
+    hints = f"clip,recording_id,start_ms,end_ms\nplain,{old_clips['plain.wav']['recording_id']},{times}\n"
+    release = locate(sample / "clips", sample / "media", sample / "r", hints=put(sample / "h.csv", hints)).release
+    assert any(row["fault"] and "h.csv, line 2" in row["detail"] for row in release.left_out.to_pylist())

@@ -1,7 +1,9 @@
+import os
 import zipfile
 
 import pytest
 
+from childes_aligned import import_release
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.storage.sources import find_sources
 from tests.making import chat, put
@@ -22,3 +24,20 @@ def test_folders_are_searched_through_links_but_not_round_loops(tmp_path):
     (tmp_path / "in/link").symlink_to(tmp_path / "elsewhere")
     (tmp_path / "in/loop").symlink_to(tmp_path / "in")
     assert [source.name for source in find_sources(tmp_path / "in", [".cha"])] == ["A.CHA", "link/d.cha"]
+
+
+def test_a_folder_that_cannot_be_read_is_a_fault_and_stops_nothing(made, monkeypatch):
+    scandir = os.scandir
+
+    def refusing(path):
+        if str(path).endswith(("transcripts/childes/Eng-NA/Toy/Kid0", "media/childes/Eng-NA/Toy/Kid1")):
+            raise PermissionError(13, "Permission denied")
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    (made / "transcripts/drive").symlink_to(made / "unplugged")
+    release = import_release(made / "transcripts", made / "r", media_root=made / "media")
+    details = [row["detail"] for row in release.left_out.to_pylist() if row["fault"]]
+    assert (len(release.recordings), len(details)) == (4, 3)
+    for detail, wanted in zip(details, ("Kid0 cannot be read", "Kid1 cannot be read", "not there"), strict=True):
+        assert wanted in detail

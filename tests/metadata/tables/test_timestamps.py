@@ -39,6 +39,13 @@ def table(header, first, second, separator=";"):
         table("recording start_ms end_ms text", ["1.500", "3.250"], ["61.000", "62.125"]),
         table("recording start end text", ["1.500", "3.250"], ["61.000", "62.125"]),
         table("recording onset duration text", ["1500", "1750"], ["61 000", "1125.0"], "|"),
+        CLEAN.encode("utf-16"),
+        table("file onset offset transcription", ["1500", "3250"], ["61000", "62125"], "\t"),
+        table("file offset duration text", ["1.5", "1.75"], ["61", "1.125"]),
+        table("file start_ms duration text", ["1500", "1.75"], ["61000", "1.125"]),
+        table("file start duration_ms text", ["1.5", "1750"], ["61", "1125"]),
+        table("file Begin_Time_-_ss.msec End_Time_-_ss.msec text", ["1.5", "3.25"], ["61", "62.125"]),
+        table("file Begin_Time_-_msec End_Time_-_msec text", ["1500", "3250"], ["61000", "62125"]),
         table("file begin stop text", ["00:01.5", "0:00:03,250"], ["1:01", "01:02.125"]),
     ],
 )
@@ -121,3 +128,68 @@ def test_a_mangled_table_is_read_or_clearly_refused(tmp_path_factory, suffix, pl
         assert f"t.{suffix}" in str(error)
     else:
         assert all(0 <= start < end for _, (start, end), _ in rows)
+
+
+@pytest.mark.parametrize(
+    ("header", "times", "unit"),
+    [
+        ("start_ms,end_ms", "1.5,3.25", "s"),
+        ("start_ms,duration_ms", "1.5,1.75", "s"),
+        ("start_s,end_s", "1500,3250", "ms"),
+        ("start_ms,end", "1.5,3.25", None),
+    ],
+)
+def test_times_that_contradict_their_headings_are_refused(tmp_path, header, times, unit):
+    text = f"recording_id,{header},text\na/b,{times},x\n"
+    with pytest.raises(InputError, match=r"t\.csv: the columns.*--time-unit"):
+        read(tmp_path, text)
+    if unit:
+        assert read(tmp_path, text, time_unit=unit)[0] == [("a/b", (1500, 3250), "x")]
+
+
+def test_a_named_column_keeps_the_unit_of_its_heading(tmp_path):
+    text = "file,Begin Time - ss.msec,End Time - ss.msec,text\na/b,0.48,2.4,x\n"
+    columns = {"start_ms": "Begin Time - ss.msec", "end_ms": "End Time - ss.msec"}
+    assert read(tmp_path, text, columns=columns)[0] == [("a/b", (480, 2400), "x")]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_excels_saves_keep_their_accents(tmp_path, encoding):
+    text = "recording_id\tstart_ms\tend_ms\ttext\r\nLab/Zoë\t0\t900\tit’s a café\r\n"
+    assert read(tmp_path, text.encode(encoding), "t.txt")[0] == [("Lab/Zoë", (0, 900), "it’s a café")]
+
+
+@pytest.mark.parametrize(
+    ("name", "config"),
+    [
+        ("asr/train.csv", "asr"),
+        ("timestamps_asr.csv", "asr"),
+        ("asr-project/t.csv", "general"),
+        ("my asr test.csv", "general"),
+    ],
+)
+def test_only_a_name_that_means_a_config_sets_it(tmp_path, name, config):
+    rows, _ = read_timestamps(Source.of(put(tmp_path / "asr" / name, CLEAN), name), TableOptions())
+    assert {row.config for row in rows} == {config}
+
+
+@pytest.mark.parametrize(
+    ("columns", "speakers", "kept"),
+    [
+        ("speaker,role", ["CHI,Target_Child", "MOT,Mother"], ["CHI"]),
+        ("speaker,role", ["Anna,child", "Sue,parent"], ["ANNA"]),
+        ("speaker", ["child", "mother", "Sue"], ["CHI"]),
+        ("speaker", ["Anna", "INV"], ["ANNA"]),
+        ("speaker", ["MOT"], []),
+        ("speaker,age", ["CHI,2;00", "FRI,2;00", "ROS,4;01"], ["CHI", "ROS"]),
+        ("speaker,age", ["A,2;00", "B,34;00"], ["A"]),
+        ("speaker,child_id", ["CHI,amy", "CHI,ann"], ["CHI", "CHI2"]),
+        ("speaker", ["Speaker 1", "Speaker 2"], None),
+    ],
+)
+def test_only_the_childrens_rows_are_clips(tmp_path, columns, speakers, kept):
+    text = f"file,start_ms,end_ms,text,{columns}\n" + "".join(f"a/b,0,900,x,{cells}\n" for cells in speakers)
+    rows, left_out = read_timestamps(Source.of(put(tmp_path / "t.csv", text)), TableOptions())
+    assert [row.speaker.code for row in rows] == (kept or [])
+    assert any(row.fault and "which of" in row.detail for row in left_out) is (kept is None)
+    assert len(rows) + len(left_out) == (1 if kept is None else len(speakers))

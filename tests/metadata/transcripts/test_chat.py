@@ -8,7 +8,7 @@ from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.transcripts.chat import read_chat
 from tests.making import chat, put
 
-CLEAN = chat(("MOT", "what's that ?", 0, 900), ("CHI", "a &-um doggie .", 1000, 2000), ("CHI", "0 ."))
+CLEAN = chat(("MOT", "what’s that café ?", 0, 900), ("CHI", "a &-um doggie .", 1000, 2000), ("CHI", "0 ."))
 
 
 def read(tmp_path, text):
@@ -19,6 +19,9 @@ def read(tmp_path, text):
     "saved",
     [
         "\ufeff" + CLEAN,
+        *(CLEAN.encode(encoding) for encoding in ("utf-16", "utf-32", "cp1252")),
+        ("\ufeff" + CLEAN).encode("utf-16-be"),
+        *(CLEAN.replace("eng", language) for language in ("en", "EN", "en-US", "English")),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", "\n\n"),
@@ -44,11 +47,11 @@ def test_lines_keep_their_raw_text_and_the_child_its_header(tmp_path):
     ("text", "cause"),
     [
         ("<html>Log in</html>", "not a CHAT transcript"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (CLEAN.replace("@End", "@Media:\tother, audio"), "several recordings"),
         (CLEAN.replace("*MOT:", "*MOT"), "line 8"),
         (CLEAN.replace("doggie", "dog " * 10_000), "over the limit"),
     ],
-    ids=["html", "utf-16", "no colon", "long line"],
+    ids=["html", "two media", "no colon", "long line"],
 )
 def test_what_cannot_be_read_is_named_with_its_cause(tmp_path, text, cause):
     with pytest.raises(InputError, match=rf"a\.cha.*{cause}"):

@@ -1,8 +1,13 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from childes_aligned.metadata.records import Utterance
 from childes_aligned.metadata.transcripts.chat_lines import speech_of
+from childes_aligned.metadata.transcripts.formats import find_transcripts, read_transcript
+from childes_aligned.metadata.transcripts.selection import Selection
 
 
 @pytest.mark.parametrize(
@@ -18,6 +23,16 @@ from childes_aligned.metadata.transcripts.chat_lines import speech_of
         ("xxx doggie .", "xxx doggie"),
         ("<yyy> [>] .", "xxx"),
         ("0 [=! laughs] .", ""),
+        ("I have $5 and £1 .", "i have five dollars and one pound"),
+        ("at 3:30 on the 21st, all 2 of us .", "at three thirty on the twenty first all two of us"),
+        ("in 1999 or 3:00 or 1/2 or 2.5 or 007 & so .", "in xxx or xxx or xxx or xxx or xxx xxx so"),
+        ("doggie [: dog] [x 2] .", "doggie doggie"),
+        ("<no [x2] way> [?] [x 2] [*] .", "no no way no no way"),
+        ("la [x 9000] .", "la xxx"),
+        ("Jwww [% brother] did it .", "xxx did it"),
+        ("Auntie_Lwww's MrsCwww Firstname Bobby_Lastname CHI's Xxx .", "auntie xxx xxx xxx bobby xxx xxx xxx"),
+        ("awww my nickname is R2D2 .", "awww my nickname is r2d2"),
+        ("lɛɾɪ@u [: later] &~jʌwʌ ΫyawnΫ .", "xxx xxx yawn"),
     ],
 )
 def test_verbatim_text_is_what_was_said(line, said):
@@ -45,3 +60,28 @@ def test_no_code_survives_in_verbatim_text(line):
 )
 def test_the_transcribers_marks_are_read_with_the_words(line, marks):
     assert {name for name, value in speech_of(line)._asdict().items() if value} - {"words"} == marks
+
+
+@pytest.mark.parametrize(
+    ("line", "is_english"),
+    [
+        ("quiero@s más@s leche@s .", False),
+        ("I want leche@s:spa$n .", False),
+        ("mixed@s:eng+spa .", False),
+        ("[- es] dame agua .", False),
+        ("[- en] big truck@s:eng .", True),
+        ("lalala@si milk [: leche@s] .", True),
+    ],
+)
+def test_a_line_is_english_only_if_all_its_words_are(line, is_english):
+    assert Selection().has_language_of_line(Utterance("CHI", line, speech_of(line))) is is_english
+
+
+def test_no_mask_or_code_is_in_any_real_asr_label(shared):
+    words = set()
+    for source in find_transcripts(shared / "chat/childes"):
+        for line in read_transcript(source).utterances:
+            if Selection().has_language_of_line(line) and "xxx" not in line.speech.words:
+                words.update(line.speech.words)
+    assert len(words) > 5000
+    assert {word for word in words if re.search(r"[^a-z']|www|xx|yy$|(first|last)name", word)} <= {"awww", "ewww"}

@@ -1,0 +1,103 @@
+"""A listener's corrections, and the file in which the report page saves them."""
+
+import base64
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from childes_aligned.curation.history.lines import Lines
+from childes_aligned.metadata.errors import InputError
+from childes_aligned.metadata.records import MAX_RECORDING_MS, Span
+from childes_aligned.metadata.storage.digests import digest
+from childes_aligned.metadata.storage.files import write_text
+from childes_aligned.metadata.storage.sources import Source
+
+EDITS_FORMAT = "childes-aligned edits 1"
+MAX_EDITS_BYTES = 256 << 20
+
+
+class EditVerdict(StrEnum):
+    ACCEPT = "accept"
+    REJECT = "reject"
+    UNDO = "undo"  # it takes back an edit that a release has inherited
+
+
+class Edit(NamedTuple):
+    utterance_index: int
+    text: str | None  # the line as it was; None in a pushed release
+    verdict: EditVerdict
+    span: Span | None = None  # the times that were accepted
+    lines: Lines | None = None  # the transcript as it was, by which the edit follows its line
+    duration_ms: int | None = None  # of the media that the listener heard
+    origin: str = ""  # a key of the row that it came from, so that a file that is given twice counts once
+    is_dormant: bool = False  # its line was not found last time, and that has been reported
+
+
+Edits = tuple[Edit, ...]
+
+
+def edit_of_row(row: Mapping[str, Any], lines: Lines | None) -> Edit:
+    verdict = EditVerdict(row["verdict"])
+    span = Span(int(row["start_ms"]), int(row["end_ms"])) if verdict == EditVerdict.ACCEPT else None
+    if span and not 0 <= span.start_ms < span.end_ms <= MAX_RECORDING_MS:
+        raise ValueError(f"{span.start_ms} to {span.end_ms} ms is no time span")
+    index = int(row["utterance_index"])
+    if index < 0:
+        raise ValueError(f"there is no line {index}")
+    text = str(row["text"]) or None
+    duration_ms = int(row["duration_ms"]) if row.get("duration_ms") else None
+    origin = digest(str(row["recording_id"]), index, text, verdict.value, span and tuple(span), lines and tuple(lines))
+    return Edit(index, text, verdict, span, lines, duration_ms, origin)
+
+
+def row_of_edit(recording_id: str, edit: Edit) -> dict[str, Any]:
+    row = {
+        "recording_id": recording_id,
+        "utterance_index": edit.utterance_index,
+        "text": edit.text or "",
+        "verdict": edit.verdict,
+    }
+    return row | (edit.span._asdict() if edit.span else {})
+
+
+def read_edits(path: Path) -> dict[str, Edits]:
+    """Each recording's edits, oldest first."""
+    edits: dict[str, list[Edit]] = defaultdict(list)
+    try:
+        saved = json.loads(Source.of(path).read_text(MAX_EDITS_BYTES))
+        if saved["format"] != EDITS_FORMAT:
+            raise ValueError(f"its format is {saved['format']!r}")
+        versions = {key: _decoded(stored) for key, stored in saved.get("transcripts", {}).items()}
+        for row in saved["edits"]:
+            lines = versions[row["transcript"]] if "transcript" in row else None
+            edits[str(row["recording_id"])].append(edit_of_row(row, lines))
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        raise InputError(f"{path} is not a file of edits as the report page saves them: {error!r}") from error
+    return {name: tuple(own) for name, own in edits.items()}
+
+
+def write_edits(path: Path, edits: Mapping[str, Edits]) -> None:
+    rows = []
+    versions = {}
+    for name, own in sorted(edits.items()):
+        for edit in own:
+            rows.append(row_of_edit(name, edit))
+            if edit.lines:
+                key = digest(*edit.lines)
+                versions[key] = edit.lines
+                rows[-1] |= {"transcript": key, "duration_ms": edit.duration_ms}
+    transcripts = {key: _encoded(lines) for key, lines in versions.items()}
+    write_text(path, json.dumps({"format": EDITS_FORMAT, "edits": rows, "transcripts": transcripts}, indent=1))
+
+
+def _encoded(lines: Lines) -> dict[str, str | None]:
+    worded = None if lines.worded is None else base64.b64encode(lines.worded).decode()
+    return {"timed": base64.b64encode(lines.timed).decode(), "worded": worded, "whole": lines.whole}
+
+
+def _decoded(stored: Mapping[str, Any]) -> Lines:
+    worded = None if stored["worded"] is None else base64.b64decode(stored["worded"])
+    return Lines(base64.b64decode(stored["timed"]), worded, stored["whole"])
