@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.metadata.errors import ReleaseError
 from childes_aligned.metadata.records import SAMPLES_PER_MS, Span
+from childes_aligned.metadata.statuses import MediaStatus
 
 _LEVELS = 20
 _MIDDLE_MS = 1000
@@ -21,6 +22,8 @@ _FLOOR_DB = -100
 _RANGE_DB = 20  # quieter parts are where encoders differ
 _FLAT_DB = 2  # two prints that both vary less than this agree
 _MIN_CORRELATION = 0.2  # low, because one false alarm would refuse a whole recording
+_AUDIBLE_DB = -60
+_LEAST_ERASED = 2  # levels that were audible, and are now digital silence
 _PRINT = np.dtype([("start_ms", "<u4"), ("end_ms", "<u4"), ("levels", "u1", _LEVELS)])
 
 
@@ -43,19 +46,23 @@ class ClipPrints:
         self._rows = {span: row for row, span in enumerate(spans)}
         self._levels = prints["levels"]
 
-    def contradict(self, clip: Span, samples: Floats) -> bool:
-        """Whether a clip has a print, and its samples clearly do not fit it."""
+    def mismatch(self, clip: Span, samples: Floats) -> MediaStatus | None:
+        """BLANK if the clip's speech has been erased, or ANOTHER_EDIT if it clearly has another sound."""
         if clip not in self._rows:
-            return False
+            return None
         first, last = ((ms - clip.start_ms) * SAMPLES_PER_MS for ms in middle_of(clip))
         found = _levels(samples[first:last])
         stored = self._levels[self._rows[clip]]
         if found.tobytes() == stored.tobytes():
-            return False
+            return None
+        was_loud = stored > (_AUDIBLE_DB - _FLOOR_DB) * _STEPS_PER_DB
+        if np.count_nonzero(was_loud & (found == 0)) >= _LEAST_ERASED:
+            return MediaStatus.BLANK
         a = _shape(found)
         b = _shape(stored)
         flat = _LEVELS * _FLAT_DB**2
-        return bool((a @ b + flat) / math.sqrt((a @ a + flat) * (b @ b + flat)) < _MIN_CORRELATION)
+        correlation = (a @ b + flat) / math.sqrt((a @ a + flat) * (b @ b + flat))
+        return MediaStatus.ANOTHER_EDIT if correlation < _MIN_CORRELATION else None
 
 
 def _levels(samples: Floats) -> NDArray[np.uint8]:

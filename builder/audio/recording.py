@@ -68,9 +68,10 @@ class Recording:
         self.require_reach(span)
         floats = self.read(span)
         samples = to_int16(floats)
-        if not samples.any():
+        mismatch = self._prints.mismatch(span, floats)
+        if mismatch == MediaStatus.BLANK or not samples.any():
             raise blank(self.path, span)
-        if self._prints.contradict(span, floats):
+        if mismatch:
             raise another_edit(self.path, f"it sounds different at {clock(span.start_ms)}")
         return samples
 

@@ -66,7 +66,7 @@ class SequentialDecoder(Decoder):
             )
         except av.FFmpegError as error:
             raise damaged(self.path, 1000 * first / self._rate, error.strerror) from error
-        return self._collect(self._frames(container), deque(), first, last)
+        return self._collect(self._frames(container, has_sought=True), deque(), first, last)
 
     def close(self) -> None:
         self._pass = None
@@ -85,10 +85,10 @@ class SequentialDecoder(Decoder):
         if name in self._open:
             self._open.pop(name).close()
 
-    def _frames(self, container: InputContainer) -> _Frames:
+    def _frames(self, container: InputContainer, has_sought: bool = False) -> _Frames:
         expected = None
         try:
-            for frame in container.decode(container.streams.audio[0]):
+            for frame in _decoded(container, has_sought):
                 samples, pts = frame.samples, frame.pts
                 at = (expected or 0) if pts is None else round(pts * self._ticks) - self._origin
                 if expected is not None and 2 * abs(at - expected) < samples:
@@ -126,6 +126,18 @@ class SequentialDecoder(Decoder):
                 block = _floats(frame)[:, a - at : b - at]
                 samples[:, a - first : b - first] = block if len(block) == channels else block.mean(axis=0)
         return samples
+
+
+def _decoded(container: InputContainer, has_sought: bool) -> Iterator[av.AudioFrame]:
+    """After a seek, the first packet may be the tail of one that began earlier."""
+    for number, packet in enumerate(container.demux(container.streams.audio[0])):
+        try:
+            frames = packet.decode()
+        except av.InvalidDataError:
+            if has_sought and number == 0:
+                continue
+            raise
+        yield from frames
 
 
 def _floats(frame: av.AudioFrame) -> Floats:

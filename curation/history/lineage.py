@@ -1,13 +1,22 @@
 """Matching this version's recordings with those that the release remembers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from childes_aligned.curation.history.edits import Edits
-from childes_aligned.curation.history.past import PastRecording, Present
-from childes_aligned.curation.history.signatures import copy_groups
+from childes_aligned.curation.history.past import PastRecording
+from childes_aligned.curation.history.signatures import Signature, copy_groups
 from childes_aligned.metadata.children.places import comparable_name
+
+
+class Present(NamedTuple):
+    """A recording of the version that is being made."""
+
+    recording_id: str
+    path: str  # as `path_key` gives it
+    signature: Signature
 
 
 class Lineage:
@@ -30,8 +39,11 @@ class Lineage:
         self._claim(self._alike_in_place)
         claimed_in_place = set(self._predecessors.values())
         self._claim(self._alike)
-        self._moved = set(self._predecessors.values()) - claimed_in_place
+        moved = set(self._predecessors.values()) - claimed_in_place
         self._claim(lambda own: self._by_name[own.path])
+        stayed = set(self._predecessors.values()) - moved
+        # The keys of the paths and children that have been renamed: some recordings have left them, and none stays.
+        self.given_up_names = self._names_of(moved) - self._names_of(stayed)
         self._named_in_edits = self._match_edited_only()
 
     def predecessor(self, recording_id: str) -> PastRecording | None:
@@ -39,7 +51,7 @@ class Lineage:
         return None if number is None else self._past[number]
 
     def edits(self, recording_id: str) -> Edits:
-        """A recording's own edits. A new copy of a recording tries those of the original, and is silent if they fail."""
+        """A recording's own edits. A new copy tries those of its original, and it is no fault if they do not fit."""
         given = tuple(edit for number in self._named_in_edits[recording_id] for edit in self._past[number].edits)
         if predecessor := self.predecessor(recording_id):
             return (*predecessor.edits, *given)
@@ -57,20 +69,23 @@ class Lineage:
             if recording.split:
                 pinned.setdefault(self._past_ties[number], recording.split)
                 for name in recording.names:
-                    (preferred if number in self._moved else pinned).setdefault(name, recording.split)
+                    (preferred if name in self.given_up_names else pinned).setdefault(name, recording.split)
                 for name in recording.former_names:
                     preferred.setdefault(name, recording.split)
         return pinned, preferred
 
-    def renamed_children(self) -> set[str]:
-        """The keys of the children all of whose recordings have moved."""
-        names = {name for number in self._moved for name in self._past[number].names}
-        return {name for name in names if self._moved.issuperset(self._by_name[name])}
-
     def absent(self) -> list[PastRecording]:
         """The past recordings that no present one stands for."""
         taken = {*self._predecessors.values(), *chain.from_iterable(self._named_in_edits.values())}
-        return [recording for number, recording in enumerate(self._past) if number not in taken]
+        absent = []
+        for recording in (own for number, own in enumerate(self._past) if number not in taken):
+            names = tuple(name for name in recording.names if name not in self.given_up_names)
+            former_names = tuple(sorted({*recording.names, *recording.former_names} - set(names)))
+            absent.append(recording._replace(names=names, former_names=former_names))
+        return absent
+
+    def _names_of(self, numbers: Iterable[int]) -> set[str]:
+        return {name for number in numbers for name in self._past[number].names}
 
     def _alike(self, own: Present) -> list[int]:
         return self._by_content[self.copy_ties[own.recording_id]]
@@ -101,3 +116,8 @@ class Lineage:
                 if len(found) == 1:
                     matches[found[0]].append(number)
         return matches
+
+
+def lineage_between(earlier: Sequence[PastRecording], later: Sequence[PastRecording]) -> Lineage:
+    """Match two histories. Each later recording goes by its number in the list, since its id need not be unique."""
+    return Lineage(earlier, [Present(str(number), str(own.path), own.signature) for number, own in enumerate(later)])

@@ -59,7 +59,12 @@ def follow(index: int, old: Lines, new: Lines) -> int | None:
         return found
     if old.worded is None or new.worded is None or len(old.worded) != len(old.timed):
         return None
-    return _follow_in(index, _unpacked(old.worded), _unpacked(new.worded))
+    found = _follow_in(index, _unpacked(old.worded), _unpacked(new.worded))
+    if found is None:
+        return None
+    bullet = _unpacked(new.timed)[found]
+    is_another_line = bullet and bullet != old_timed[index] and bullet in old_timed
+    return None if is_another_line else found
 
 
 def _follow_in(index: int, old: list[int], new: list[int]) -> int | None:

@@ -31,11 +31,6 @@ class PastRecording(NamedTuple):
     named_child: str | None = None  # the child id that the user gave it
     edits: Edits = ()
 
-    @property
-    def present(self) -> "Present":
-        """The same recording, to be matched against another release's past."""
-        return Present(self.recording_id or str(self.path), str(self.path), self.signature)
-
 
 def child_key(child_id: str) -> str:
     return digest("child", comparable_name(child_id))
@@ -151,11 +146,3 @@ def _applied_edits(release: Release) -> dict[str, Edits]:
         edit = edit_of_row({**row, "text": text, "duration_ms": None}, None)
         edits[name].append(edit._replace(lines=versions[name]))
     return {name: tuple(own) for name, own in edits.items()}
-
-
-class Present(NamedTuple):
-    """A recording of the version that is being made."""
-
-    recording_id: str
-    path: str  # as `path_key` gives it
-    signature: Signature

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from childes_aligned.curation.history.edits import Edit
-from childes_aligned.curation.history.lineage import Lineage
+from childes_aligned.curation.history.lineage import lineage_between
 from childes_aligned.curation.history.lines import Lines
 from childes_aligned.curation.history.past import PastRecording, read_past
 from childes_aligned.metadata.errors import listing, warn
@@ -15,19 +15,20 @@ def whole_past(release: Release, earlier: Release | None) -> list[PastRecording]
     own = [past for past in read_past(release) if past.path and (past.split or past.edits)]
     if earlier is None:
         return own
-    lineage = Lineage(read_past(earlier), [past.present for past in own])
-    forgotten = {
-        past.recording_id: edits for past in own if not past.edits and (edits := lineage.edits(past.recording_id))
-    }
-    if forgotten:
+    lineage = lineage_between(read_past(earlier), own)
+    merged = [past._replace(edits=past.edits or lineage.edits(str(number))) for number, past in enumerate(own)]
+    if forgotten := [
+        new.recording_id for new, past in zip(merged, own, strict=True) if _is_live(new) and not past.edits
+    ]:
         warn(
             "The repository has listeners' edits that this release does not apply. They are kept for a version that is "
-            f"made with --previous and the repository's name:{listing(sorted(forgotten))}"
+            f"made with --previous and the repository's name:{listing(forgotten)}"
         )
-    return [
-        *(past._replace(edits=past.edits or forgotten.get(past.recording_id, ())) for past in own),
-        *lineage.absent(),
-    ]
+    return [*merged, *lineage.absent()]
+
+
+def _is_live(past: PastRecording) -> bool:
+    return any(not edit.is_dormant for edit in past.edits)
 
 
 def public_past(past: PastRecording, public_ids: Collection[str]) -> PastRecording:

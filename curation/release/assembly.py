@@ -75,7 +75,7 @@ def assemble(
         "recordings": [pa.Table.from_pylist([_recording_row(r, splits) for r in results], SCHEMAS["recordings"])],
         "utterances": (result.utterances for result in results),
         "clips": [clips.filter(pc.field("config") != MANUAL_EDIT) if info.manual_edit else clips],
-        "children": [_children_table(clips, destination.inheritance.children, lineage.renamed_children())],
+        "children": [_children_table(clips, destination.inheritance.children, lineage.given_up_names)],
         "left_out": [left_out_table(left_out), *(result.left_out for result in results)],
         "history": [history_table([*history, *lineage.absent()])],
     }

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from childes_aligned.builder.clips.tables import hours
-from childes_aligned.curation.history.lineage import Lineage
+from childes_aligned.curation.history.lineage import lineage_between
 from childes_aligned.curation.history.past import child_key, path_key, read_past
 from childes_aligned.metadata.records import Span
 from childes_aligned.metadata.release.reading import Release
@@ -55,17 +55,14 @@ def changes(old: Release | None, new: Release) -> list[Change]:
 
 def split_moves(old: Release, new: Release) -> list[str]:
     """The children of `new` who would change split, whether their name, a path or their audio shows it."""
-    own = {past.recording_id: past for past in read_past(new) if past.path}
-    rows = new.clips.group_by(["recording_id", "child_id", "split"]).aggregate([]).to_pylist()
-    present = [own[name].present for name in sorted({row["recording_id"] for row in rows} & set(own))]
-    lineage = Lineage(read_past(old), present)
+    past = [own for own in read_past(new) if own.path]
+    lineage = lineage_between(read_past(old), past)
     pinned, _ = lineage.pins()
+    known_ties = {own.path: [*own.names, lineage.copy_ties[str(number)]] for number, own in enumerate(past)}
     moves = set()
-    for row in rows:
-        name = row["recording_id"]
-        ties = [child_key(row["child_id"]), path_key(new.places[name])]
-        if name in own:
-            ties += [*own[name].names, lineage.copy_ties[name]]
+    for row in new.clips.group_by(["recording_id", "child_id", "split"]).aggregate([]).to_pylist():
+        path = path_key(new.places[row["recording_id"]])
+        ties = [child_key(row["child_id"]), path, *known_ties.get(path, ())]
         earlier_splits = {pinned.get(tie) for tie in ties} - {None, row["split"]}
         moves |= {f"{row['child_id']}: {split} -> {row['split']}" for split in earlier_splits}
     return sorted(moves)

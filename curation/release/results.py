@@ -12,7 +12,8 @@ from childes_aligned.builder.media.marks import AudioMarks
 from childes_aligned.curation.clips.clip import Clip
 from childes_aligned.curation.clips.edits import FollowedEdits
 from childes_aligned.curation.history.edits import Edits
-from childes_aligned.curation.history.past import Present, path_key
+from childes_aligned.curation.history.lineage import Present
+from childes_aligned.curation.history.past import path_key
 from childes_aligned.curation.history.signatures import Signature
 from childes_aligned.metadata.children.ages import age_in_months
 from childes_aligned.metadata.children.evidence import Sighting

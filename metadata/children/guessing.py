@@ -80,7 +80,8 @@ def _names_of_children(sightings: Sequence[Sighting]) -> list[list[PathName]]:
 
     def separates_children(slot: Slot) -> bool:
         """Files called bath and park are no sign of two children, but anna, anna and ben are."""
-        if slot.kind in (NameKind.CHILD_ID, NameKind.CODE) or has_several:
+        is_one_digit = all(len(text) == 1 for text in slots[slot])
+        if slot.kind in (NameKind.CHILD_ID, NameKind.CODE) or (has_several and not is_one_digit):
             return True
         if slot.folder_depth is None:
             return any(len(numbers) > 1 for numbers in slots[slot].values())

@@ -135,7 +135,11 @@ class World:
         audio, _, lines = self.files[self.random.choice(sorted(self.files))]
         child = self.random.choice([*self.homes, next(self.counter)])
         self.homes.setdefault(child, f"kid{child}")
-        self.files[child, f"visit{next(self.counter)}"] = (audio, 1000, [("other .", start) for _, start in lines[:3]])
+        self.files[child, f"visit{next(self.counter)}"] = (
+            audio,
+            1000,
+            [("other .", start + next(self.counter)) for _, start in lines[:3]],
+        )
 
     def change_lines(self):
         key = self.random.choice(sorted(self.files))

@@ -110,7 +110,7 @@ def decoded(name, data):
 @pytest.mark.parametrize("make", [imported, from_a_table, curated, voted, keyword_set, located])
 def test_no_marker_is_in_any_pushed_byte(private, hub, make, with_audio):
     release = make(private)
-    assert "Nelson" in release.clips["corpus"].to_pylist()
+    assert "Nelson" in release.recordings["corpus"].to_pylist()
     clips = release.clips.append_column(MARKER, [[MARKER] * len(release.clips)])
     pq.write_table(clips, release.folder / "clips.parquet")
     put(release.folder / "release.json", json.dumps({**release.info, MARKER: MARKER}))

@@ -50,7 +50,7 @@ def test_a_write_that_dies_half_way_reads_as_the_new_release(made, monkeypatch):
         with pytest.raises(ZeroDivisionError):
             import_release(made / "transcripts/childes/Eng-NA/Toy/Kid0", made / "release", version="2.0.0")
     release = Release(made / "release")
-    assert (release.info["version"], len(release.recordings), len(release.clips)) == ("2.0.0", 1, 5)
+    assert (release.info["version"], len(release.recordings), len(release.clips)) == ("2.0.0", 1, 10)
 
 
 def test_files_that_are_not_ours_are_not_replaced_and_two_runs_do_not_mix(made):
