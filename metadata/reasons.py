@@ -9,12 +9,14 @@ class Reason(StrEnum):
     # A whole recording
     NOT_ENGLISH = "not English"  # also of one line
     NO_TARGET_CHILD = "no target child"
+    UNKNOWN_CHILD = "child unknown"
     NO_BULLETS = "no bullets"
     NO_RECORDING = "no recording"
     UNREADABLE = "unreadable"
     LISTED_TWICE = "listed twice"
     SPLIT_CONFLICT = "split conflict"
     EMPTY_STREAM = "empty stream"
+    STREAM_OUT_OF_STEP = "stream out of step with the media"
     NO_FIT = "transcript does not fit the audio"  # also of one line
     DEFECT = "defect"
     FAILED = "failed"
@@ -28,6 +30,7 @@ class Reason(StrEnum):
     MEDIA_NO_AUDIO = "media no audio"
     MEDIA_ANOTHER_EDIT = "media another edit"
     MEDIA_BLANK = "media blank"
+    NOT_FINGERPRINTED = "kept with no fingerprint, for want of media"
     MEDIA_TOO_SHORT = "media too short"
 
     # A line that has no times
@@ -69,6 +72,7 @@ class Reason(StrEnum):
 
     # A row of a table, or a listener's edit
     BAD_ROW = "bad row"
+    OTHER_SPEAKER = "not a target child"
     EDIT_NOT_APPLIED = "edit not applied"
 
     @classmethod

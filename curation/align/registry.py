@@ -23,6 +23,7 @@ class Method(NamedTuple):
         return aligner
 
 
+DEFAULT_METHOD = "joint"
 ALIGNERS = {
     "joint": Method(
         "joint.aligner:align",
