@@ -231,7 +231,7 @@ def main() -> None:
     for name in ("recordings", "streams", "out"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--transcripts", type=int, default=5, help="for each recording")
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("--epochs", type=int, default=4)
     arguments = parser.parse_args()
     random = np.random.default_rng(0)
     torch.manual_seed(0)
