@@ -89,7 +89,7 @@ def roughened(frames: Frames, random: np.random.Generator) -> Frames:
         speech=shaken(frames.speech, 1.2, 10),
         start=shaken(frames.start, 0.9, 12),
         end=shaken(frames.end, 0.9, 12),
-        overlap=shaken(frames.overlap * (1 - 0.5 * amount), 1.2, 15),
+        overlap=shaken(frames.overlap * (1 - 0.9 * amount), 1.2, 15),
         child=child.astype(np.float32),
         voice=unit(voice + 0.15 * amount * random.standard_normal(voice.shape[1])).astype(np.float32),
     )

@@ -158,19 +158,25 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=4500)
     parser.add_argument("--batch", type=int, default=4)
     parser.add_argument("--channels", type=int, default=80)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--rate", type=float, default=3e-3)
+    parser.add_argument("--start-from", type=Path, help="weights to go on fitting")
     parser.add_argument("--jobs", type=int, default=None)
     arguments = parser.parse_args()
     cached_bank(arguments.bank)
+    seeds = range(arguments.seed, arguments.seed + arguments.scenes)
     with multiprocessing.get_context("fork").Pool(arguments.jobs) as pool:
-        examples = pool.map(functools.partial(example, arguments.bank), range(arguments.scenes), chunksize=8)
+        examples = pool.map(functools.partial(example, arguments.bank), seeds, chunksize=8)
     device = "cuda" if torch.cuda.is_available() else "cpu"
     data = [torch.from_numpy(np.stack(column)).to(device) for column in zip(*examples, strict=True)]
     held_out = Example(*(column[:HELD_OUT] for column in data))
     torch.manual_seed(0)
     torch.backends.cudnn.benchmark = True
     network = FrameNetwork(arguments.channels).to(device)
+    if arguments.start_from:
+        network.load_state_dict({name: torch.from_numpy(array) for name, array in np.load(arguments.start_from).items()})
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=arguments.steps, pct_start=0.08)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, arguments.rate, total_steps=arguments.steps, pct_start=0.08)
     for step in range(arguments.steps):
         rows = torch.randint(HELD_OUT, arguments.scenes, (arguments.batch,), device=device)
         loss = losses(network.train(), Example(*(column[rows] for column in data)))

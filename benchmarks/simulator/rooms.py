@@ -95,6 +95,23 @@ def _murmur(bank: Bank, length: int, random: np.random.Generator) -> np.ndarray:
     return _reverberant(murmur, 0.8, -8, random)
 
 
+def _buffeting(length: int, random: np.random.Generator) -> np.ndarray:
+    """Breath or clothing on a microphone that someone wears: deep, uneven gusts, which may be louder than speech."""
+    gusts = np.zeros(length + 3 * RATE, np.float32)
+    wait_s = random.uniform(0.7, 5)
+    start = int(random.exponential(wait_s) * RATE)
+    while start < length:
+        size = int(random.uniform(0.15, 2.2) * RATE)
+        lowpass = signal.butter(random.integers(1, 4), random.uniform(40, 450), fs=RATE, output="sos")
+        gust = signal.sosfilt(lowpass, random.normal(size=size))
+        gust *= _wandering(size, random.uniform(1, 5), random.uniform(0.02, 0.2), random)
+        gust = gust / gust.std() + _hiss(size, random) * _amplitude(-random.uniform(25, 55))
+        envelope = np.sin(np.pi * np.linspace(0, 1, size) ** random.uniform(0.4, 1.2)).clip(0) ** random.uniform(0.7, 3)
+        gusts[start : start + size] += gust * envelope * _amplitude(random.normal(0, 6))
+        start += size + int(random.exponential(wait_s) * RATE)
+    return gusts[:length]
+
+
 def _channel(audio: np.ndarray, random: np.random.Generator) -> np.ndarray:
     audio = _coloured(audio, random.choice([0, 3, 5]), random)
     chance = random.random()
@@ -143,4 +160,6 @@ def mixed(scene: Scene, bank: Bank, random: np.random.Generator) -> Mixture:
     if random.random() < 0.2:
         murmur = _murmur(bank, length, random)
         audio += murmur * (SPEECH_RMS * _amplitude(-random.uniform(16, 30)) / murmur.std())
+    if random.random() < 0.35:
+        audio += _buffeting(length, random) * (SPEECH_RMS * _amplitude(random.uniform(-12, 14)))
     return Mixture(_channel(audio, random), gains)

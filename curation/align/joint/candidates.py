@@ -86,7 +86,7 @@ def _spans(line: Line, window: Windows, evidence: Evidence) -> tuple[Integers, I
     starts = starts[_strongest(evidence.frames.start[starts], int(_MOST_MATCHING / (line.letters + 1) ** 2) + 1)]
     shortest = _SHORTEST_FRAMES + line.letters
     most_speech = SECOND * (1.3 + 0.2 * line.letters + 3 * line.unknowns)
-    longest = most_speech + SECOND * min(1.5 * len(line.words) - 0.5, 3 + 0.3 * len(line.words))
+    longest = most_speech + SECOND * min(2.5 * len(line.words) - 1.5, 6 + 0.3 * len(line.words))
     speech = evidence.speech.running
     lows = np.searchsorted(ends, starts + shortest)
     highs = np.minimum(
