@@ -33,7 +33,7 @@ class FollowedEdits(NamedTuple):
 
 
 def follow_edits(transcript: Transcript, edits: Edits, media: Path | None) -> FollowedEdits:
-    """Find each edit's line. Of several edits of one line, the last counts."""
+    """Find each edit's line. Of several edits of one line, the newest counts."""
     if not edits:
         return FollowedEdits((), ())
     lines = [(line.speaker, line.text, line.bullet) for line in transcript.utterances]
@@ -42,7 +42,7 @@ def follow_edits(transcript: Transcript, edits: Edits, media: Path | None) -> Fo
     if media:
         with Recording(media) as recording:
             length_ms = recording.duration_ms
-    found = {}
+    found: dict[int, Edit] = {}
     dormant = []
     remarks = []
     for edit in edits:
@@ -50,6 +50,8 @@ def follow_edits(transcript: Transcript, edits: Edits, media: Path | None) -> Fo
         problem = (
             "it is gone or changed, or cannot be told from others like it" if index is None else _stale(edit, length_ms)
         )
+        if index is not None and index in found and edit.is_older_than(found[index]):
+            continue
         if index is not None and problem is None:
             heard_ms = edit.duration_ms or length_ms
             found[index] = edit._replace(

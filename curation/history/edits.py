@@ -32,8 +32,12 @@ class Edit(NamedTuple):
     span: Span | None = None  # the times that were accepted
     lines: Lines | None = None  # the transcript as it was, by which the edit follows its line
     duration_ms: int | None = None  # of the media that the listener heard
+    saved_at: float | None = None  # in seconds since 1970
     origin: str = ""  # a key of the row that it came from, so that a file that is given twice counts once
     is_dormant: bool = False  # its line was not found last time, and that has been reported
+
+    def is_older_than(self, other: "Edit") -> bool:
+        return self.saved_at is not None and other.saved_at is not None and self.saved_at < other.saved_at
 
 
 Edits = tuple[Edit, ...]
@@ -49,8 +53,9 @@ def edit_of_row(row: Mapping[str, Any], lines: Lines | None) -> Edit:
         raise ValueError(f"there is no line {index}")
     text = str(row["text"]) or None
     duration_ms = int(row["duration_ms"]) if row.get("duration_ms") else None
-    origin = digest(str(row["recording_id"]), index, text, verdict.value, span and tuple(span), lines and tuple(lines))
-    return Edit(index, text, verdict, span, lines, duration_ms, origin)
+    saved_at = float(row["saved_at"]) if row.get("saved_at") else None
+    origin = digest(str(row["recording_id"]), index, text, verdict.value, span and tuple(span), saved_at)
+    return Edit(index, text, verdict, span, lines, duration_ms, saved_at, origin)
 
 
 def row_of_edit(recording_id: str, edit: Edit) -> dict[str, Any]:
@@ -88,7 +93,7 @@ def write_edits(path: Path, edits: Mapping[str, Edits]) -> None:
             if edit.lines:
                 key = digest(*edit.lines)
                 versions[key] = edit.lines
-                rows[-1] |= {"transcript": key, "duration_ms": edit.duration_ms}
+                rows[-1] |= {"transcript": key, "duration_ms": edit.duration_ms, "saved_at": edit.saved_at}
     transcripts = {key: _encoded(lines) for key, lines in versions.items()}
     write_text(path, json.dumps({"format": EDITS_FORMAT, "edits": rows, "transcripts": transcripts}, indent=1))
 

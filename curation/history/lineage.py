@@ -24,7 +24,7 @@ class Lineage:
 
     def __init__(self, past: Sequence[PastRecording], present: Sequence[Present]) -> None:
         self._past = past
-        self._present = present
+        self._present = {own.recording_id: own for own in present}
         groups = copy_groups([own.signature for own in past] + [own.signature for own in present])
         ties = [f"copy {group}" for group in groups]
         self._past_ties = ties[: len(past)]
@@ -38,6 +38,9 @@ class Lineage:
         self._predecessors: dict[str, int] = {}
         self._claim(self._alike_in_place)
         claimed_in_place = set(self._predecessors.values())
+        # Among several copies, each is first matched with the one whose transcript or exact samples it has.
+        self._claim(self._with_same_transcript)
+        self._claim(self._with_same_samples)
         self._claim(self._alike)
         moved = set(self._predecessors.values()) - claimed_in_place
         self._claim(lambda own: self._by_name[own.path])
@@ -55,7 +58,7 @@ class Lineage:
         given = tuple(edit for number in self._named_in_edits[recording_id] for edit in self._past[number].edits)
         if predecessor := self.predecessor(recording_id):
             return (*predecessor.edits, *given)
-        originals = self._by_content[self.copy_ties[recording_id]][:1]
+        originals = self._with_same_transcript(self._present[recording_id])[:1]
         return (*(edit._replace(is_dormant=True) for number in originals for edit in self._past[number].edits), *given)
 
     def pins(self) -> tuple[dict[str, str], dict[str, str]]:
@@ -90,13 +93,25 @@ class Lineage:
     def _alike(self, own: Present) -> list[int]:
         return self._by_content[self.copy_ties[own.recording_id]]
 
+    def _with_same_transcript(self, own: Present) -> list[int]:
+        keys = {*own.signature.keys, *own.signature.weak_keys}
+        signatures = ((number, self._past[number].signature) for number in self._alike(own))
+        shared = {number: len(keys.intersection(other.keys + other.weak_keys)) for number, other in signatures}
+        most = max(shared.values(), default=0)
+        return [number for number, count in shared.items() if count and count == most]
+
+    def _with_same_samples(self, own: Present) -> list[int]:
+        return [
+            number for number in self._alike(own) if self._past[number].signature.landmarks == own.signature.landmarks
+        ]
+
     def _alike_in_place(self, own: Present) -> list[int]:
         tie = self.copy_ties[own.recording_id]
         return [number for number in self._by_name[own.path] if self._past_ties[number] == tie]
 
     def _claim(self, candidates: Callable[[Present], Sequence[int]]) -> None:
         taken = set(self._predecessors.values())
-        for own in self._present:
+        for own in self._present.values():
             if own.recording_id not in self._predecessors:
                 free = [number for number in candidates(own) if number not in taken]
                 if free:
@@ -107,7 +122,7 @@ class Lineage:
     def _match_edited_only(self) -> dict[str, list[int]]:
         """Match the recordings that only a file of edits has named. Under another root, one id ends with the other."""
         matches: dict[str, list[int]] = defaultdict(list)
-        ids = {own.recording_id: f"/{comparable_name(own.recording_id)}" for own in self._present}
+        ids = {own.recording_id: f"/{comparable_name(own.recording_id)}" for own in self._present.values()}
         for number, recording in enumerate(self._past):
             if recording.path is None:
                 wanted = f"/{comparable_name(recording.recording_id)}"

@@ -82,6 +82,7 @@ def _from_row(row: Mapping[str, Any]) -> PastRecording:
             span=None if edit["start_ms"] is None else Span(edit["start_ms"], int(edit["end_ms"])),
             lines=edit["lines"] and Lines(**edit["lines"]),
             duration_ms=edit["duration_ms"],
+            saved_at=edit["saved_at"],
             origin=edit["origin"],
             is_dormant=edit["is_dormant"],
         )

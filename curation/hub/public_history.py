@@ -40,6 +40,7 @@ def public_past(past: PastRecording, public_ids: Collection[str]) -> PastRecordi
             span=edit.span,
             lines=Lines(edit.lines.timed, None, edit.lines.whole),
             duration_ms=edit.duration_ms,
+            saved_at=edit.saved_at,
             is_dormant=edit.is_dormant,
         )
         for edit in past.edits

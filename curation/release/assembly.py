@@ -50,10 +50,11 @@ def assemble(
     placed = [result for result in with_clips if result.recording_id in identities]
     paths = {path_key(result.place) for result in results}
     names = {result.recording_id: _names_of(result.place, identities[result.recording_id], paths) for result in placed}
-    members = [
-        Member(r.recording_id, (*names[r.recording_id], lineage.copy_ties[r.recording_id]), _ms_by_band(r.clips))
-        for r in placed
-    ]
+    members = []
+    for result in placed:
+        ties = (*names[result.recording_id], lineage.copy_ties[result.recording_id])
+        earlier = lineage.predecessor(result.recording_id)
+        members.append(Member(result.recording_id, ties, _ms_by_band(result.clips), bool(earlier and earlier.split)))
     splits = assign_splits(members, *lineage.pins())
 
     left_out = [

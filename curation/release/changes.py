@@ -57,7 +57,8 @@ def split_moves(old: Release, new: Release) -> list[str]:
     """The children of `new` who would change split, whether their name, a path or their audio shows it."""
     past = [own for own in read_past(new) if own.path]
     lineage = lineage_between(read_past(old), past)
-    pinned, _ = lineage.pins()
+    given_up = {name for own in past for name in own.former_names}
+    pinned = {tie: split for tie, split in lineage.pins()[0].items() if tie not in given_up}
     known_ties = {own.path: [*own.names, lineage.copy_ties[str(number)]] for number, own in enumerate(past)}
     moves = set()
     for row in new.clips.group_by(["recording_id", "child_id", "split"]).aggregate([]).to_pylist():

@@ -1,5 +1,6 @@
 """The file of edits, as the page of one release sees it."""
 
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -36,7 +37,12 @@ class PageEdits:
         """One edit at a time into what the file holds now, so that two open pages lose nothing of each other's."""
         name = str(row["recording_id"])
         lines = stored_lines(self._release, [name])[name]
-        row = {**row, "verdict": row["verdict"] or EditVerdict.UNDO, "duration_ms": self._durations.get(name)}
+        row = {
+            **row,
+            "verdict": row["verdict"] or EditVerdict.UNDO,
+            "duration_ms": self._durations.get(name),
+            "saved_at": time.time(),
+        }
         try:
             new = edit_of_row(row, Lines.of(lines))
         except ValueError as error:

@@ -21,6 +21,7 @@ class Member(NamedTuple):
     recording_id: str
     ties: tuple[str, ...]
     ms_by_band: Mapping[str, int]
+    was_released: bool = False  # if two recordings cannot both have a split, one that had it before keeps it
 
 
 def assign_splits(
@@ -33,7 +34,7 @@ def assign_splits(
     groups = Groups()
     fixed = dict(pinned or {})
     placed = []
-    for member in sorted(members, key=lambda member: member.recording_id):
+    for member in sorted(members, key=lambda member: (not member.was_released, member.recording_id)):
         splits = {fixed[root] for root in map(groups.find, member.ties) if root in fixed}
         if len(splits) <= 1:
             root = groups.join(*member.ties)

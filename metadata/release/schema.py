@@ -29,6 +29,7 @@ _EDIT = pa.struct(
         **_SPAN,
         "lines": pa.struct({"timed": pa.binary(), "worded": pa.binary(), "whole": _TEXT}),
         "duration_ms": _MS,
+        "saved_at": pa.float64(),
         "origin": _TEXT,
         "is_dormant": pa.bool_(),
     }
