@@ -42,7 +42,7 @@ class Dropped(NamedTuple):
 
 
 def summary(release: Release) -> str:
-    lines = [f"Release {release.version} in {release.folder}: {len(release.recordings):,} recordings"]
+    lines = [f"Release {release.version} in {release.folder}: {_counted(len(release.recordings), 'recordings')}"]
     statuses = pc.value_counts(release.column("utterances", "status")).to_pylist()
     if statuses:
         lines.append("Utterances: " + ", ".join(f"{s['counts']:,} {s['values']}" for s in sorted(statuses, key=str)))
@@ -64,7 +64,7 @@ def summary(release: Release) -> str:
         lines.append("Left out (each is a row of left_out.parquet):")
         for step in steps:
             lost = f" ({duration(step.ms / 3_600_000)})" if step.ms else ""
-            lines.append(f"  {step.number:>7,} {step.unit}{lost}{step.where}: {step.reason}")
+            lines.append(f"  {step.number:>7,} {_noun(step.number, step.unit)}{lost}{step.where}: {step.reason}")
     return "\n".join(lines)
 
 
@@ -120,4 +120,13 @@ def duration(in_hours: float) -> str:
 
 
 def _size(clips: pa.Table) -> str:
-    return f"{len(clips):,} clips, {duration(hours(clips))}, {pc.count_distinct(clips['child_id']).as_py():,} children"
+    children = pc.count_distinct(clips["child_id"]).as_py()
+    return f"{_counted(len(clips), 'clips')}, {duration(hours(clips))}, {_counted(children, 'children')}"
+
+
+def _counted(number: int, plural: str) -> str:
+    return f"{number:,} {_noun(number, plural)}"
+
+
+def _noun(number: int, plural: str) -> str:
+    return plural.removesuffix("s").removesuffix("ren") if number == 1 else plural
