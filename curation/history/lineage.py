@@ -80,12 +80,13 @@ class Lineage:
     def absent(self) -> list[PastRecording]:
         """The past recordings that no present one stands for."""
         taken = {*self._predecessors.values(), *chain.from_iterable(self._named_in_edits.values())}
-        absent = []
-        for recording in (own for number, own in enumerate(self._past) if number not in taken):
-            names = tuple(name for name in recording.names if name not in self.given_up_names)
-            former_names = tuple(sorted({*recording.names, *recording.former_names} - set(names)))
-            absent.append(recording._replace(names=names, former_names=former_names))
-        return absent
+        return [self.carried_over(recording) for number, recording in enumerate(self._past) if number not in taken]
+
+    def carried_over(self, recording: PastRecording) -> PastRecording:
+        """A past recording that has no split in this version, with the names that have been given up as former ones."""
+        names = tuple(name for name in recording.names if name not in self.given_up_names)
+        former_names = tuple(sorted({*recording.names, *recording.former_names} - set(names)))
+        return recording._replace(names=names, former_names=former_names)
 
     def _names_of(self, numbers: Iterable[int]) -> set[str]:
         return {name for number in numbers for name in self._past[number].names}

@@ -167,7 +167,7 @@ def _remembered(
     earlier = lineage.predecessor(result.recording_id) or PastRecording(result.recording_id, present.path)
     edits = lineage.edits(result.recording_id) if result.edits is None else result.edits
     if earlier.split and identity is None:
-        return earlier._replace(recording_id=result.recording_id, edits=edits)
+        return lineage.carried_over(earlier)._replace(recording_id=result.recording_id, edits=edits)
     own_names = names[result.recording_id] if identity else ()
     signature = present.signature
     if signature.landmarks is None:  # this run had no media, and the next may have them again

@@ -138,7 +138,7 @@ class World:
         self.files[child, f"visit{next(self.counter)}"] = (
             audio,
             1000,
-            [("other .", start + next(self.counter)) for _, start in lines[:3]],
+            [(f"other{n} .", start + n) for (_, start), n in zip(lines[:3], self.counter, strict=False)],
         )
 
     def change_lines(self):
