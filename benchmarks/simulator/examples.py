@@ -170,20 +170,27 @@ def faulty_transcript(heard: Heard, other: Heard, random: np.random.Generator) -
     elif chance < 0.35:  # only one speaker was transcribed
         speaker = "CHI" if has_child else lines[0].speaker
         lines = [line for line in lines if line.speaker == speaker]
-    elif chance < 0.39:  # the transcript is of another recording
-        lines = partial(foreign, len(lines), random)
-    elif chance < 0.42:  # the recording stops early, or starts late
+    elif chance < 0.42:  # the transcript is of another recording
+        lines = partial(foreign, random.choice([10, len(lines)]), random)
+    elif chance < 0.45:  # the recording stops early, or starts late
         lines = [*lines, *foreign[:15]] if random.random() < 0.5 else [*foreign[:15], *lines]
     return with_bullets(lines, BULLET_FAULTS[random.integers(len(BULLET_FAULTS))], random)
+
+
+def _share_lines(first: Heard, second: Heard) -> bool:
+    long_lines = {line.text for line in first.lines if line.text.count(" ") > 3}
+    return any(line.text in long_lines for line in second.lines)
 
 
 def examples_of(heard: Heard, others: list[Heard], count: int, random: np.random.Generator) -> list[Example]:
     """The last of them has word streams and no emissions."""
     examples = []
+    corpus = heard.name.split("/")[2]
+    alike = [other for other in others if corpus in other.name and not _share_lines(heard, other)] or others
     for number in range(count):
         if number % 2 == 0 or number == count - 1:
             evidence = evidence_of(heard, number == count - 1, random)
-        other = others[random.integers(len(others))]
+        other = alike[random.integers(len(alike))]
         said = [line for line in faulty_transcript(heard, other, random) if line_words(line.text)]
         lines = []
         for before, line in zip([None, *said], said, strict=False):

@@ -174,9 +174,13 @@ def main() -> None:
     torch.backends.cudnn.benchmark = True
     network = FrameNetwork(arguments.channels).to(device)
     if arguments.start_from:
-        network.load_state_dict({name: torch.from_numpy(array) for name, array in np.load(arguments.start_from).items()})
+        network.load_state_dict(
+            {name: torch.from_numpy(array) for name, array in np.load(arguments.start_from).items()}
+        )
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, arguments.rate, total_steps=arguments.steps, pct_start=0.08)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, arguments.rate, total_steps=arguments.steps, pct_start=0.08
+    )
     for step in range(arguments.steps):
         rows = torch.randint(HELD_OUT, arguments.scenes, (arguments.batch,), device=device)
         loss = losses(network.train(), Example(*(column[rows] for column in data)))

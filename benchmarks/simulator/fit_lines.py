@@ -2,8 +2,8 @@
 
     python -m benchmarks.simulator.fit_lines RECORDINGS STREAMS curation/align/joint/weights.npz
 
-The two passes are conditional random fields, fitted through the search itself. The confidence is fitted on recordings
-that the passes were not.
+The two passes are conditional random fields, fitted through the search itself. The confidence is fitted mostly on
+recordings that the passes were not.
 """
 
 import argparse
@@ -37,7 +37,7 @@ CONFIDENCE_CUES = """
     wide_placed shared crowded_start crowded_end letters unknowns starts_unknown ends_unknown is_child duration
     words_share letters_share faint_share letters_found letters_head letters_tail letters_precision
     unusual_letters_share odd_pace start_mass end_mass overlap short_pauses age_fits stray_fits_age said_again usual_said_after
-    stray_like_own has_emissions
+    stray_like_own adults_missed anchored adults_missed_unanchored has_emissions
 """.split()  # noqa: SIM905
 
 
@@ -204,7 +204,7 @@ def outcomes(tasks: Sequence[tuple[Example, Passes]], weights: Weights) -> tuple
 
 def fit_confidence(cues: Cues, results: np.ndarray) -> Scorer:
     inputs = matrix(cues, CONFIDENCE_CUES)
-    return fit_classifier(Network(CONFIDENCE_CUES, inputs, 16, 2, 0.25), inputs, torch.from_numpy(results), 900, 1.5)
+    return fit_classifier(Network(CONFIDENCE_CUES, inputs, 16, 2, 0.25), inputs, torch.from_numpy(results), 1200, 1.2)
 
 
 def report(name: str, cues: Cues, results: np.ndarray, confidence: Scorer) -> None:
@@ -230,7 +230,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name in ("recordings", "streams", "out"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--transcripts", type=int, default=5, help="for each recording")
+    parser.add_argument("--transcripts", type=int, default=7, help="for each recording")
     parser.add_argument("--epochs", type=int, default=4)
     arguments = parser.parse_args()
     random = np.random.default_rng(0)
@@ -247,9 +247,9 @@ def main() -> None:
     first_pass = fit_pass(*lessons_for(tasks, []), arguments.epochs, random)
     later_pass = fit_pass(*lessons_for(tasks, [first_pass]), arguments.epochs, random)
     weights = Weights(shortlist, first_pass, later_pass, shortlist)
-    cues, results = outcomes(with_candidates(held_out, shortlist), weights)
+    cues, results = outcomes([*with_candidates(held_out, shortlist), *tasks[::4]], weights)
     confidence = fit_confidence(cues, results)
-    report("held out", cues, results, confidence)
+    report("fitted", cues, results, confidence)
     Weights(shortlist, first_pass, later_pass, confidence).save(arguments.out)
 
 

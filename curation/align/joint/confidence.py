@@ -13,6 +13,7 @@ from childes_aligned.curation.align.joint.search import Doubles
 from childes_aligned.curation.align.joint.stretch import Windows
 
 _REACHES = {"close": 2, "wide": 12}  # lines on each side
+_FEW_ANCHORS = 0.15  # for each word
 _FLOOR = 1e-3
 
 
@@ -33,6 +34,12 @@ def confidence_cues(
         cues[f"{name}_heard"] = nearby_sum(heard, reach) / (nearby_sum(words, reach) + 2)
         cues[f"{name}_anchors"] = nearby_sum(windows.anchors.astype(np.float64), reach) / (nearby_sum(words, reach) + 2)
         cues[f"{name}_placed"] = nearby_sum(choice.right, reach) / nearby_sum(np.ones(len(lines)), reach)
+    # An adult whose words are not heard tells against the transcript, as a young child does not.
+    is_adult = 1 - placed.cues["is_child"]
+    adult_words = nearby_sum(words * is_adult, _REACHES["wide"])
+    cues["adults_missed"] = (adult_words - nearby_sum(heard * is_adult, _REACHES["wide"])) / (adult_words + 5)
+    cues["anchored"] = np.minimum(cues["wide_anchors"] / _FEW_ANCHORS, 1)
+    cues["adults_missed_unanchored"] = cues["adults_missed"] * (1 - cues["anchored"])
     numbers = np.arange(len(lines))
     sides = [(numbers - _REACHES["wide"], numbers + 1), (numbers, numbers + _REACHES["wide"] + 1)]
     shares = [(Totals(heard).sum(*side) + 1) / (Totals(words).sum(*side) + 3) for side in sides]

@@ -30,11 +30,13 @@ def measured(audio):
 
 def test_the_frame_network_finds_the_speech_and_tells_the_child_from_the_adult(audio):
     found = measured(audio)
+    childlike = {True: [], False: []}
     spoken = np.zeros(len(found.speech), bool)
     for row in (row for row in true_lines() if BEN in row["recording_id"]):
         own = slice(row["start_ms"] // 20, row["end_ms"] // 20)
         spoken[own] = True
-        assert (found.child[own].mean() > 0) == (row["speaker"] == "CHI")
+        childlike[row["speaker"] == "CHI"].append(found.child[own].mean())
+    assert min(childlike[True]) > max(childlike[False])
     assert np.mean((found.speech > 0.5) == spoken) > 0.93
 
 
@@ -82,8 +84,10 @@ def tiny(tmp_path_factory):
     )
     model = transformers.ParakeetForCTC(config).eval()
     for name, tensor in model.state_dict().items():
-        if tensor.is_floating_point():
-            tensor.copy_(torch.rand_like(tensor) + 0.5 if "norm" in name else 0.15 * torch.randn_like(tensor))
+        if "norm" in name and name.endswith(("weight", "var")):
+            tensor.uniform_(0.7, 1.3)
+        elif tensor.is_floating_point():
+            tensor.normal_(0, 1.4 * tensor[0].numel() ** -0.5 if tensor.ndim > 1 else 0.05)
     folder = tmp_path_factory.mktemp("tiny")
     model.save_pretrained(folder)
     pieces = ["<unk>", "▁a", "▁the", "s", "▁", "o", "▁no", "ing"]

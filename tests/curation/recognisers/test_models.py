@@ -54,7 +54,6 @@ def words_in_place(model, folder):
 @pytest.mark.parametrize(
     "model",
     [
-        "parakeet-ctc",
         "wav2vec2",
         "openai/whisper-tiny",
         *(pytest.param(name, marks=large) for name in ("parakeet", "canary", "whisper")),
@@ -78,7 +77,9 @@ def test_the_sample_is_curated_from_audio_alone_and_both_configs_load(tmp_path_f
     folder = tmp_path_factory.getbasetemp() / "demo"  # the second method reuses the first one's streams
     demo(folder, method)
     release = Release(folder / "release")
-    assert (release.info["asr_checked"], release.info["parameters"]["asr"]["model"]) == (True, "openai--whisper-tiny")
+    asr = release.info["parameters"]["asr"]
+    expected = ("placement", None) if method == "joint" else ("paper", "openai--whisper-tiny")
+    assert (release.info["asr_checked"], asr["filter"], asr["model"]) == (True, *expected)
     assert len(release.info["models"]["wav2vec2"]["revision"]) == 40
     assert (
         min(

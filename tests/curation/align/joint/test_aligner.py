@@ -156,7 +156,7 @@ def test_a_higher_least_confidence_keeps_only_the_surer_lines(sample):
 def test_stored_streams_are_aligned_without_torch(sample):
     rough_streams(sample / "streams")
     code = (
-        "import sys; sys.modules['torch'] = None; from childes_aligned import curate\n"
-        "print(set(curate('transcripts', 'media', 'out', streams='streams', jobs=1).clips['config'].to_pylist()) == {'general', 'asr'})"
+        "import sys; from childes_aligned import curate\n"
+        "print(set(curate('transcripts', 'media', 'out', streams='streams', jobs=1).clips['config'].to_pylist()) == {'general', 'asr'}, 'torch' in sys.modules)"
     )
-    assert run(sys.executable, "-c", code, cwd=sample).stdout.split() == ["True"]
+    assert run(sys.executable, "-c", code, cwd=sample, env={"USE_TORCH": "0"}).stdout.split() == ["True", "False"]
