@@ -1,5 +1,6 @@
 """The table of commands, and how a run ends. Each command imports its heavy modules only when it runs."""
 
+import io
 import signal
 import sys
 import warnings
@@ -84,6 +85,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(argv: Sequence[str] | None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may have letters that the terminal lacks
     with warnings.catch_warnings():
         warnings.simplefilter("always", ChildesAlignedWarning)
         warnings.showwarning = lambda message, *_, **__: print(f"note: {message}", file=sys.stderr)

@@ -51,7 +51,7 @@ def edit_of_row(row: Mapping[str, Any], lines: Lines | None) -> Edit:
     index = int(row["utterance_index"])
     if index < 0:
         raise ValueError(f"there is no line {index}")
-    text = str(row["text"]) or None
+    text = str(row["text"]) if row["text"] else None
     duration_ms = int(row["duration_ms"]) if row.get("duration_ms") else None
     saved_at = float(row["saved_at"]) if row.get("saved_at") else None
     origin = digest(str(row["recording_id"]), index, text, verdict.value, span and tuple(span), saved_at)

@@ -98,7 +98,10 @@ def _candidates(source: Source) -> Iterator[tuple[list[str], _Rows]]:
     offset = 0
     for number, line in enumerate(islice(top, MAX_TITLE_LINES), 1):
         offset += len(line)
-        for separator in (s for s in ",\t;|" if s in line):
+        separators = [separator for separator in ",\t;|" if separator in line]
+        if line.strip() and not separators:
+            separators = [","]  # a table of one column
+        for separator in separators:
             header = next(csv.reader([line], delimiter=separator, skipinitialspace=separator != "\t"))
             yield header, _delimited(source, text, offset, separator, number)
 

@@ -73,3 +73,10 @@ def test_the_training_options_have_the_defaults_of_their_record():
 def test_a_wrong_call_exits_with_2(command, capsys):
     assert main(command.split()) == 2
     assert "See --help" in capsys.readouterr().err
+
+
+def test_a_name_that_the_terminal_cannot_show_does_not_stop_a_command(sample):
+    folder = sample / "transcripts/childes/Eng-NA/Synthetic"
+    (folder / "Ada").rename(folder / "小明")
+    done = run(CLI, "import", "transcripts", "--out", "r", cwd=sample, env={"PYTHONIOENCODING": "cp1252"})
+    assert "\\u5c0f\\u660e/030210" in done.stdout

@@ -193,3 +193,9 @@ def test_only_the_childrens_rows_are_clips(tmp_path, columns, speakers, kept):
     assert [row.speaker.code for row in rows] == (kept or [])
     assert any(row.fault and "which of" in row.detail for row in left_out) is (kept is None)
     assert len(rows) + len(left_out) == (1 if kept is None else len(speakers))
+
+
+def test_a_table_of_one_column_is_told_which_columns_it_lacks(tmp_path):
+    (tmp_path / "t.csv").write_text("recording_id\nBrown/Adam/020304\n")
+    with pytest.raises(InputError, match=r"no column for start_ms, end_ms.*among \['recording_id'\]"):
+        read_timestamps(Source.of(tmp_path / "t.csv"), TableOptions())
