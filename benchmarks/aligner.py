@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.common import CLI, measure
+from benchmarks.common import measure
 from childes_aligned import JointSettings, Release, curate
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.align.joint.evidence import Evidence
@@ -101,7 +101,8 @@ def found_in(release: Release) -> dict[Key, Found]:
 
 
 def scores(folder: Path, work: Path) -> None:
-    print(measure(CLI, "curate", folder / "transcripts", "--media-root", folder / "media", "--out", work, "--jobs", 1))
+    code = "import sys, childes_aligned; childes_aligned.curate(*sys.argv[1:], jobs=1)"
+    print(measure(sys.executable, "-c", code, folder / "transcripts", folder / "media", work))
     truth = scored_lines(folder)
     groups = {"all": truth}
     for row in truth:
@@ -143,7 +144,11 @@ def aligned(own: list[Case], weights: Weights | None = None, **options: float) -
 def curve(folder: Path, work: Path) -> None:
     own = list(cases(folder, work))
     for risk in (0.02, 0.05, 0.1, 0.175, 0.3, 0.5):
-        print(f"max_risk {risk:<5}", figures(aligned(own, max_risk=risk), scored_lines(folder)), flush=True)
+        print(
+            f"max_risk {risk:<5}",
+            figures(aligned(own, max_risk=risk, max_adult_risk=risk), scored_lines(folder)),
+            flush=True,
+        )
 
 
 def with_transitions(changes: dict[Transition, float]) -> Weights:
@@ -167,7 +172,7 @@ def parts(folder: Path, work: Path) -> None:
     free_gaps = with_transitions({kind: 0 for kind in Transition if "SKIPPED" in kind.name or "WAIT" in kind.name})
     runs = {
         "nothing": aligned(own),
-        "abstention": aligned(own, min_confidence=0, max_risk=1),
+        "abstention": aligned(own, min_confidence=0, max_risk=1, max_adult_risk=1),
         "speaker profiles": aligned(own, passes=1),
         "overlap": aligned(own, in_order),
         "the cost of gaps": aligned(own, free_gaps),

@@ -68,7 +68,7 @@ def _timing(line: Line, place: Place, evidence: Evidence) -> Timing:
 def _misfits(kept: Sequence[Place | None]) -> Iterator[int]:
     for is_lost, group in groupby(range(len(kept)), key=lambda position: kept[position] is None):
         run = list(group)
-        if is_lost and len(run) >= min(_MISFIT_LINES, len(kept)):
+        if is_lost and len(run) >= min(_MISFIT_LINES, max(len(kept), _MISFIT_LINES // 2)):
             yield from run
 
 

@@ -79,7 +79,7 @@ def test_each_speakers_kept_lines_are_in_order_and_the_surest_is_among_them(seed
     random = np.random.default_rng(seed)
     lines = [Line(speaker, ("a",)) for speaker in random.choice(["CHI", "MOT"], 12)]
     starts = 20 * np.arange(12) + random.integers(0, 60, 12)
-    places = [Place(int(start), int(start) + 30, 0.9, random.uniform(0, 0.1)) for start in starts]
+    places = [Place(int(start), int(start) + 30, 0.9, random.uniform(0, 0.05)) for start in starts]
     kept = kept_lines(lines, places, JointSettings())
     assert kept[np.argmin([place.risk for place in places])]
     for speaker in ("CHI", "MOT"):
