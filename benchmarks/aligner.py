@@ -143,7 +143,7 @@ def aligned(own: list[Case], weights: Weights | None = None, **options: float) -
 
 def curve(folder: Path, work: Path) -> None:
     own = list(cases(folder, work))
-    for risk in (0.02, 0.05, 0.1, 0.175, 0.3, 0.5):
+    for risk in (0.02, 0.05, 0.1, 0.2, 0.35, 0.5):
         print(
             f"max_risk {risk:<5}",
             figures(aligned(own, max_risk=risk, max_adult_risk=risk), scored_lines(folder)),
