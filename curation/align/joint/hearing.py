@@ -59,7 +59,8 @@ def _template(rows: list[tuple[int, int, int, float]], letters: int) -> Template
 def _certain(times: Floats | Integers, symbols: Sequence[int]) -> Events:
     order = np.argsort(times, kind="stable")
     column = np.array(symbols, np.int64)[order, None]
-    return Events(np.rint(times[order]).astype(np.int64), column, np.ones_like(column).astype(np.float32))
+    strengths = np.ones((len(column), 1), np.float32)
+    return Events(np.rint(times[order]).astype(np.int64), column, strengths)
 
 
 class Tokens:
@@ -71,7 +72,7 @@ class Tokens:
         self._pieces: dict[str, list[tuple[int, int, int]]] = {}
         strengths = 1 - emissions.costs / np.float32(deaf_nats * STEPS_PER_NAT)
         times = (emissions.starts_ms.astype(np.int64) + emissions.frame_ms // 2) // FRAME_MS
-        self.events = Events(times, emissions.tokens.astype(np.int64), strengths)
+        self.events = Events(times, emissions.tokens.astype(np.int64), strengths.astype(np.float32))
 
     def spell(self, words: Sequence[str]) -> Template:
         rows: list[tuple[int, int, int, float]] = []
