@@ -11,7 +11,7 @@ from childes_aligned.curation.compiled import compiled
 from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
 from childes_aligned.metadata.records import UNINTELLIGIBLE, Word
 
-_TOKEN_DELAY_FRAMES = 2.0  # from the start of a token's sound to the middle of the frame that has the token
+_TOKEN_DELAY_FRAMES = 5.5  # from the start of a token's sound to the middle of the frame that has the token
 _LETTERS_PER_UNKNOWN = 6
 _LEAST_PAUSE_FRAMES = 5
 _SILENCE_RATE = 0.02  # at which the clock of speech runs on in a pause
