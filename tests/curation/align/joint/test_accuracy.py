@@ -2,18 +2,29 @@
 
 import numpy as np
 import pytest
+from huggingface_hub import hf_hub_download
 from scipy import signal
 
 from childes_aligned import curate
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.demo import SAMPLE
 from childes_aligned.curation.evaluation.boundaries import Truth, score, spans_of
+from childes_aligned.curation.recognisers.registry import BUILT_IN
 from childes_aligned.metadata.records import Span
 from tests.making import chat, encode, put, true_lines
 
 pytest.importorskip("torch")
 
 RATE = 16_000
+
+
+@pytest.fixture(autouse=True)
+def default_model_is_at_hand():
+    source = BUILT_IN["parakeet-ctc"].source
+    try:
+        hf_hub_download(source, "model.safetensors")
+    except OSError as error:
+        pytest.skip(f"{source} cannot be downloaded: {error}")
 
 
 def takes(*children):
