@@ -41,8 +41,12 @@ def test_the_private_names_of_libraries_are_used_only_in_the_modules_called_inte
 
 def test_importing_changes_no_environment_variable_and_allocates_no_large_block():
     code = (
-        "import os, tracemalloc, av, datasets, numpy, pyarrow.parquet, scipy.signal\n"
-        "before = dict(os.environ); tracemalloc.start()\n"
+        "import os, sys, tracemalloc, av, datasets, numpy, pyarrow.parquet, scipy.signal\n"
+        "before = dict(os.environ)\n"
+        "from childes_aligned import *\n"
+        # Memory is traced on a second import of our modules alone, because compiling a library takes megabytes.
+        "for name in [name for name in sys.modules if name.startswith('childes_aligned')]: del sys.modules[name]\n"
+        "tracemalloc.start()\n"
         "from childes_aligned import *\n"
         "held, peak = tracemalloc.get_traced_memory()\n"
         "print(dict(os.environ) == before, peak - held < 4 << 20)"

@@ -108,10 +108,13 @@ function decide(verdict, span) {
   const item = $("queue").children[state.queue.findIndex((other) => keyOf(other) === keyOf(line))];
   for (const name of ["accept", "reject"]) item?.classList.toggle(name, name === verdict);
   say("Saving");
-  saving = saving.then(() => ask("edit", {}, edit)).then(
-    () => say(`${edits.size} edits saved in ${state.editsPath}`),
+  const thisSave = saving.then(() => ask("edit", {}, edit)).then(
+    () => {
+      if (saving === thisSave) say(`${edits.size} edits saved in ${state.editsPath}`); // no later edit is waiting
+    },
     (error) => say(`Not saved: ${error.message}`, true),
   );
+  saving = thisSave;
   draw();
 }
 

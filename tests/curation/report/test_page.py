@@ -60,8 +60,7 @@ def test_a_listener_plays_edits_and_saves_and_the_next_release_applies_it(sample
             page.keyboard.press(key)
         page.locator("li.current:not(.reject)", has_text=undone["text"]).wait_for()
         page.get_by_text("2 edits saved").wait_for()
-        while len(json.loads((sample / "edits.json").read_text())["edits"]) != 2:
-            page.wait_for_timeout(20)
+        assert len(json.loads((sample / "edits.json").read_text())["edits"]) == 2
         assert page.evaluate("played")[0] == [(moved["end_ms"] - moved["start_ms"]) / 1000, True]
         assert (page.locator("img").count(), page.locator("li", has_text="<img src").count(), page.errors) == (0, 1, [])
         page.reload()
