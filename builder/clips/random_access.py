@@ -3,6 +3,7 @@
 import bisect
 import contextlib
 import os
+import threading
 from abc import abstractmethod
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -31,6 +32,13 @@ CLIP_CACHE_GB = 10.0
 _OPEN_RECORDINGS = 64
 Example = dict[str, Any]
 
+# An open file has one position, and `datasets` reads a shuffled stream from several threads.
+_ONE_READER = threading.RLock()
+if hasattr(os, "register_at_fork"):  # a loader's worker must not start in the middle of another thread's read
+    os.register_at_fork(
+        before=_ONE_READER.acquire, after_in_parent=_ONE_READER.release, after_in_child=_ONE_READER.release
+    )
+
 
 class Clips(Sequence[Example]):
     """A map-style dataset. `table` holds every column but the audio, in the same order."""
@@ -55,7 +63,8 @@ class Clips(Sequence[Example]):
         """`in_order` promises that a recording's clips are asked for by rising start."""
         row = self.table.slice(index, 1).to_pylist()[0]
         span = Span(row["start_ms"], row["end_ms"])
-        samples = self._samples(index, row["recording_id"], span, in_order)
+        with _ONE_READER:
+            samples = self._samples(index, row["recording_id"], span, in_order)
         path = f"{clip_name(row['recording_id'], span)}.flac"
         return {"audio": {"array": samples, "sampling_rate": self.rate, "path": path}, **row}
 

@@ -8,6 +8,7 @@ from childes_aligned.curation.recognisers import listening
 from childes_aligned.curation.recognisers.ctc import best_words, force_align
 from childes_aligned.curation.recognisers.ctm import read_ctm
 from childes_aligned.curation.recognisers.emissions import EmissionFormat, Emissions
+from childes_aligned.curation.recognisers.precision import Precision
 from childes_aligned.curation.recognisers.protocol import Guess, Recogniser
 from childes_aligned.curation.recognisers.registry import Model, models_named, require
 from childes_aligned.curation.recognisers.repair import placed, within, without_loops
@@ -86,6 +87,7 @@ class Beeps(Recogniser):
     """Hears a word wherever the audio gets loud."""
 
     window_ms, batch_size, calls = 3000, 2, 0
+    precision = Precision.FLOAT32
 
     def recognise(self, audio, timed):
         Beeps.calls += 1
