@@ -67,7 +67,9 @@ class Source(NamedTuple):
         """The text in the encoding of its byte order mark, or else in UTF-8, or else in Windows-1252."""
         from bs4.dammit import UnicodeDammit  # slow to import, and loading clips reads no text
 
-        return UnicodeDammit(self.read_bytes(limit), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        if not (data := self.read_bytes(limit)):
+            return ""  # the library would log that it could not be decoded
+        return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def find_sources(root: Path, suffixes: Collection[str]) -> list[Source]:
