@@ -56,8 +56,11 @@ def test_a_listener_plays_edits_and_saves_and_the_next_release_applies_it(sample
     with report(sample / "out", sample / "media", edits=sample / "edits.json") as server:
         page.goto(server.url)
         page.get_by_text(f"CHI: {moved['text']}").wait_for()
-        for key in ("Space", "ArrowLeft", "Shift+ArrowRight", "Shift+ArrowRight", "a", "r", "r", "k", "u"):
+        for key in ("Space", "ArrowLeft", "Shift+ArrowRight", "Shift+ArrowRight", "a", "r", "r"):
             page.keyboard.press(key)
+        page.get_by_text("3 edits saved").wait_for()
+        page.keyboard.press("k")
+        page.keyboard.press("u")
         page.locator("li.current:not(.reject)", has_text=undone["text"]).wait_for()
         page.get_by_text("2 edits saved").wait_for()
         assert len(json.loads((sample / "edits.json").read_text())["edits"]) == 2
