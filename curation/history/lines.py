@@ -9,7 +9,7 @@ import xxhash
 from rapidfuzz.distance import LCSseq
 
 from childes_aligned.builder.clips.tables import is_among
-from childes_aligned.metadata.records import Span, Transcript
+from childes_aligned.metadata.records import Span
 from childes_aligned.metadata.release.reading import Release
 from childes_aligned.metadata.storage.digests import digest
 
@@ -30,10 +30,6 @@ class Lines(NamedTuple):
             return cls(_packed(timed), None, None)
         worded = _packed([_hash(f"{speaker} {text}") for speaker, text, _ in lines])
         return cls(_packed(timed), worded, digest(_packed(timed), worded))
-
-    @classmethod
-    def of_transcript(cls, transcript: Transcript) -> "Lines":
-        return cls.of([(line.speaker, line.text, line.bullet) for line in transcript.utterances])
 
 
 def stored_lines(release: Release, recording_ids: Collection[str]) -> dict[str, list[PlainLine]]:
