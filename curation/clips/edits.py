@@ -7,11 +7,15 @@ from typing import NamedTuple
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.builder.media.checking import LENGTH_TOLERANCE_MS
 from childes_aligned.curation.align.protocol import Decision
+from childes_aligned.curation.clips.retimed_words import retimed_words
 from childes_aligned.curation.history.edits import Edit, Edits, EditVerdict
 from childes_aligned.curation.history.lines import Lines, PlainLine, follow
 from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import LeftOut, Span, Timing, Transcript
 from childes_aligned.metadata.statuses import LineStatus
+
+SHORTEST_LINE_MS = 50
+_LINE_NOT_FOUND = "it is gone or changed, or cannot be told from others like it"
 
 
 class Correction(NamedTuple):
@@ -32,24 +36,37 @@ class FollowedEdits(NamedTuple):
         return tuple(Correction(edit.utterance_index, edit.span) for edit in live)
 
 
+class PlacedEdits(NamedTuple):
+    by_line: dict[int, Edit]  # the newest edit of each line that has one
+    misfits: list[tuple[Edit, str]]  # the edits that cannot be applied, each with the cause
+
+
 def follow_edits(transcript: Transcript, edits: Edits, media: Path | None) -> FollowedEdits:
-    """Find each edit's line. Of several edits of one line, the newest counts."""
+    """Find each edit's line, and report the edits that have none."""
     if not edits:
         return FollowedEdits((), ())
     lines = [(line.speaker, line.text, line.bullet) for line in transcript.utterances]
-    now = Lines.of(lines)
     length_ms = None
     if media:
         with Recording(media) as recording:
             length_ms = recording.duration_ms
-    found: dict[int, Edit] = {}
+    found, misfits = place_edits(edits, lines, Lines.of(lines), length_ms)
     dormant = []
     remarks = []
+    for edit, problem in misfits:
+        dormant.append(edit._replace(is_dormant=True))
+        detail = f"line {edit.utterance_index}, {(edit.text or '')[:60]!r}: {problem}. The edit stays in the release"
+        remarks.append(LeftOut(transcript.recording_id, Reason.EDIT_NOT_APPLIED, detail, fault=not edit.is_dormant))
+    return FollowedEdits((*dormant, *(found[index] for index in sorted(found))), remarks)
+
+
+def place_edits(edits: Edits, lines: Sequence[PlainLine], now: Lines, length_ms: int | None) -> PlacedEdits:
+    """Give each edit to its line among these, whose hashes are `now`. Of several edits of a line, the newest counts."""
+    found: dict[int, Edit] = {}
+    misfits = []
     for edit in edits:
         index = line_of(edit, lines, now)
-        problem = (
-            "it is gone or changed, or cannot be told from others like it" if index is None else _stale(edit, length_ms)
-        )
+        problem = _LINE_NOT_FOUND if index is None else problem_with_times(edit, length_ms)
         if index is not None and index in found and edit.is_older_than(found[index]):
             continue
         if index is not None and problem is None:
@@ -57,13 +74,9 @@ def follow_edits(transcript: Transcript, edits: Edits, media: Path | None) -> Fo
             found[index] = edit._replace(
                 utterance_index=index, text=lines[index][1], lines=now, duration_ms=heard_ms, is_dormant=False
             )
-        elif edit.verdict != EditVerdict.UNDO:
-            dormant.append(edit._replace(is_dormant=True))
-            detail = (
-                f"line {edit.utterance_index}, {(edit.text or '')[:60]!r}: {problem}. The edit stays in the release"
-            )
-            remarks.append(LeftOut(transcript.recording_id, Reason.EDIT_NOT_APPLIED, detail, fault=not edit.is_dormant))
-    return FollowedEdits((*dormant, *(found[index] for index in sorted(found))), remarks)
+        elif problem and edit.verdict != EditVerdict.UNDO:
+            misfits.append((edit, problem))
+    return PlacedEdits(found, misfits)
 
 
 def line_of(edit: Edit, lines: Sequence[PlainLine], now: Lines) -> int | None:
@@ -82,7 +95,7 @@ def apply_corrections(decision: Decision, corrections: Sequence[Correction]) -> 
         if span is None:
             timings[index] = Timing.unresolved(Reason.REJECTED, votes=earlier.votes)
         else:
-            words = earlier.words if span == earlier.span else ()
+            words = retimed_words(earlier.words, earlier.span, span)
             timings[index] = Timing(span, LineStatus.REVIEWED, confidence=1.0, votes=earlier.votes, words=words)
     return decision._replace(timings=timings)
 
@@ -97,9 +110,13 @@ def _line_by_text(edit: Edit, lines: Sequence[PlainLine]) -> int | None:
     return alike[0] if len(alike) == 1 else None
 
 
-def _stale(edit: Edit, duration_ms: int | None) -> str | None:
-    """Why an edit's times do not hold for the media as they are now."""
-    if edit.span is None or duration_ms is None:
+def problem_with_times(edit: Edit, duration_ms: int | None) -> str | None:
+    """Why an edit's times cannot be those of a line in media of this length."""
+    if edit.span is None:
+        return None
+    if edit.span.duration_ms < SHORTEST_LINE_MS:
+        return f"it would last under {SHORTEST_LINE_MS} ms, which is too short for speech"
+    if duration_ms is None:
         return None
     if edit.duration_ms and abs(edit.duration_ms - duration_ms) > LENGTH_TOLERANCE_MS:
         return "its times were set on media of another length"

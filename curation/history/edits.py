@@ -2,6 +2,8 @@
 
 import base64
 import json
+import math
+import os
 from collections import defaultdict
 from collections.abc import Mapping
 from enum import StrEnum
@@ -12,11 +14,13 @@ from childes_aligned.curation.history.lines import Lines
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.records import MAX_RECORDING_MS, Span
 from childes_aligned.metadata.storage.digests import digest
-from childes_aligned.metadata.storage.files import write_text
+from childes_aligned.metadata.storage.files import atomic
 from childes_aligned.metadata.storage.sources import Source
 
 EDITS_FORMAT = "childes-aligned edits 1"
 MAX_EDITS_BYTES = 256 << 20
+# What reading JSON of an unexpected shape can raise.
+MALFORMED = (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
 class EditVerdict(StrEnum):
@@ -45,15 +49,19 @@ Edits = tuple[Edit, ...]
 
 def edit_of_row(row: Mapping[str, Any], lines: Lines | None) -> Edit:
     verdict = EditVerdict(row["verdict"])
-    span = Span(int(row["start_ms"]), int(row["end_ms"])) if verdict == EditVerdict.ACCEPT else None
+    span = None
+    if verdict == EditVerdict.ACCEPT:
+        span = Span(int(row["start_ms"]), int(row["end_ms"]))
     if span and not 0 <= span.start_ms < span.end_ms <= MAX_RECORDING_MS:
         raise ValueError(f"{span.start_ms} to {span.end_ms} ms is no time span")
-    index = int(row["utterance_index"])
-    if index < 0:
+    index = whole_number(row["utterance_index"])
+    if not 0 <= index < 2**31:
         raise ValueError(f"there is no line {index}")
     text = str(row["text"]) if row["text"] else None
     duration_ms = int(row["duration_ms"]) if row.get("duration_ms") else None
     saved_at = float(row["saved_at"]) if row.get("saved_at") else None
+    if saved_at and not math.isfinite(saved_at):
+        raise ValueError(f"{saved_at} is no time of saving")
     origin = digest(str(row["recording_id"]), index, text, verdict.value, span and tuple(span), saved_at)
     return Edit(index, text, verdict, span, lines, duration_ms, saved_at, origin)
 
@@ -75,34 +83,60 @@ def read_edits(path: Path) -> dict[str, Edits]:
         saved = json.loads(Source.of(path).read_text(MAX_EDITS_BYTES))
         if saved["format"] != EDITS_FORMAT:
             raise ValueError(f"its format is {saved['format']!r}")
-        versions = {key: _decoded(stored) for key, stored in saved.get("transcripts", {}).items()}
+        versions = {key: decoded_lines(stored) for key, stored in saved.get("transcripts", {}).items()}
         for row in saved["edits"]:
             lines = versions[row["transcript"]] if "transcript" in row else None
             edits[str(row["recording_id"])].append(edit_of_row(row, lines))
-    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+    except MALFORMED as error:
         raise InputError(f"{path} is not a file of edits as the report page saves them: {error!r}") from error
     return {name: tuple(own) for name, own in edits.items()}
 
 
 def write_edits(path: Path, edits: Mapping[str, Edits]) -> None:
+    """Each edit is one line of the file, so that version control shows what has changed."""
     rows = []
-    versions = {}
+    transcripts = []
+    keys: dict[Lines, str] = {}
     for name, own in sorted(edits.items()):
         for edit in own:
-            rows.append(row_of_edit(name, edit))
+            row = row_of_edit(name, edit) | {"duration_ms": edit.duration_ms, "saved_at": edit.saved_at}
+            if edit.lines and edit.lines not in keys:
+                keys[edit.lines] = lines_key(edit.lines)
+                transcripts.append(f'"{keys[edit.lines]}": {json.dumps(encoded_lines(edit.lines))}')
             if edit.lines:
-                key = digest(*edit.lines)
-                versions[key] = edit.lines
-                rows[-1] |= {"transcript": key, "duration_ms": edit.duration_ms, "saved_at": edit.saved_at}
-    transcripts = {key: _encoded(lines) for key, lines in versions.items()}
-    write_text(path, json.dumps({"format": EDITS_FORMAT, "edits": rows, "transcripts": transcripts}, indent=1))
+                row["transcript"] = keys[edit.lines]
+            rows.append(json.dumps(row))
+    members = [
+        f'"format": "{EDITS_FORMAT}"',
+        '"edits": [\n' + ",\n".join(rows) + "\n]",
+        '"transcripts": {\n' + ",\n".join(transcripts) + "\n}",
+    ]
+    write_durably(path, "{\n" + ",\n".join(members) + "\n}\n")
 
 
-def _encoded(lines: Lines) -> dict[str, str | None]:
+def write_durably(path: Path, text: str) -> None:
+    """A listener's work cannot be made again, so it reaches the disk before it replaces the file."""
+    with atomic(path.resolve()) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def whole_number(value: Any) -> int:
+    if isinstance(value, bool) or float(value) != int(value):
+        raise ValueError(f"{value!r} is not a whole number")
+    return int(value)
+
+
+def lines_key(lines: Lines) -> str:
+    return digest(*lines)
+
+
+def encoded_lines(lines: Lines) -> dict[str, str | None]:
     worded = None if lines.worded is None else base64.b64encode(lines.worded).decode()
     return {"timed": base64.b64encode(lines.timed).decode(), "worded": worded, "whole": lines.whole}
 
 
-def _decoded(stored: Mapping[str, Any]) -> Lines:
+def decoded_lines(stored: Mapping[str, Any]) -> Lines:
     worded = None if stored["worded"] is None else base64.b64decode(stored["worded"])
     return Lines(base64.b64decode(stored["timed"]), worded, stored["whole"])
