@@ -21,10 +21,10 @@ from childes_aligned.metadata.transcripts.chat_lines import speech_of
 KINDS = [
     ("Family", scenes.family, 240),
     ("Meeting", scenes.meeting, 45),
-    ("Family", scenes.family, 240),
     ("Reading", scenes.reading, 70),
     ("Meeting", scenes.meeting, 45),
     ("Family", scenes.family, 240),
+    ("Meeting", scenes.meeting, 45),
     ("Gathering", scenes.gathering, 35),
     ("Family", scenes.family, 240),
     ("Meeting", scenes.meeting, 45),
@@ -71,8 +71,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("bank", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--count", type=int, default=140)
-    parser.add_argument("--elicited", type=int, default=20, help="further recordings of that kind")
+    parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--elicited", type=int, default=12, help="further recordings of that kind")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")  # Praat remarks on each take that it finds no pitch in

@@ -130,10 +130,15 @@ def mixed(scene: Scene, bank: Bank, random: np.random.Generator) -> Mixture:
     length = scene.end + int(random.uniform(0.1, 3) * RATE)
     decay_s = random.choice([0.12, 0.25, 0.4, 0.55, 0.8], p=[0.2, 0.25, 0.3, 0.15, 0.1])
     spread_db = random.uniform(1, 6)
+    # People who wear their microphones are heard with little echo or hiss, but with their breath.
+    is_worn = scene.age_months is None and random.random() < 0.45
+    faint_speaker = pick(list(scene.voices), random) if random.random() < 0.25 else None
     audio = np.zeros(length, np.float32)
     gains = [np.ones(0)] * len(scene.turns)
     for speaker in scene.voices:
         distance_db = min(5, random.normal(-6 if speaker == STRANGER else 0, spread_db))
+        if speaker == faint_speaker:
+            distance_db -= random.uniform(5, 20 if is_worn else 10)
         movement = _wandering(length, random.uniform(0, 4.5), random.uniform(4, 20), random)
         track = np.zeros(length, np.float32)
         for index, turn in enumerate(scene.turns):
@@ -145,7 +150,7 @@ def mixed(scene: Scene, bank: Bank, random: np.random.Generator) -> Mixture:
                 gains[index] = gain * fading * movement[turn.start : turn.end]
                 track[turn.start : turn.end] += gains[index] * turn.audio
         if track.any():
-            direct_db = random.uniform(0, 16) + distance_db / 2
+            direct_db = random.uniform(0, 16) + distance_db / 2 + 12 * is_worn
             audio += _reverberant(_coloured(track, 2.5, random), decay_s, direct_db, random)
     noises = np.zeros(length, np.float32)
     loudest_db = random.uniform(-14, 4)
@@ -156,10 +161,10 @@ def mixed(scene: Scene, bank: Bank, random: np.random.Generator) -> Mixture:
         noises[start : start + len(sound)] += gain * sound
     audio += _reverberant(noises, decay_s, 4, random)
     floor = _hiss(length, random) * _wandering(length, random.uniform(0, 3), 8, random)
-    audio += floor * (SPEECH_RMS * _amplitude(-random.triangular(6, 20, 48)) / floor.std())
+    audio += floor * (SPEECH_RMS * _amplitude(-random.triangular(6, 20, 48) - 12 * is_worn) / floor.std())
     if random.random() < 0.2:
         murmur = _murmur(bank, length, random)
         audio += murmur * (SPEECH_RMS * _amplitude(-random.uniform(16, 30)) / murmur.std())
-    if random.random() < 0.35:
+    if random.random() < (0.6 if is_worn else 0.3):
         audio += _buffeting(length, random) * (SPEECH_RMS * _amplitude(random.uniform(-12, 14)))
     return Mixture(_channel(audio, random), gains)

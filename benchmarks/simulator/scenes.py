@@ -121,21 +121,34 @@ def family(bank: Bank, random: np.random.Generator, seconds: float, number: int)
 
 
 def meeting(bank: Bank, random: np.random.Generator, seconds: float, number: int) -> Scene:
-    """Long turns, with listeners who say `yeah` during them and who cut in."""
+    """Long turns, with listeners who say `yeah` during them, cut in and mutter. In a lull, little else is said."""
     group = bank[Kind.MEETING][number % len(bank[Kind.MEETING])]
-    scene = Scene(random, seconds, random.uniform(0.15, 0.8), random.uniform(0.15, 0.6))
+    is_lull = random.random() < 0.25
+    pause_s = random.uniform(1, 3) if is_lull else random.uniform(0.1, 0.7)
+    scene = Scene(random, seconds, pause_s, random.uniform(0.15, 0.6))
     sources = {take.speaker: take.source for take in group.takes}
     scene.voices = {code: speakers.synthetic_adult(source, random) for code, source in sources.items()}
+    stranger = _stranger(bank, scene)
     backchannels_per_s = random.uniform(0.05, 0.3)
+    cutting_in = random.choice([0.05, 0.15, 0.4])
+    muttering = random.choice([0.05, 0.2, 0.45])
     for take in _from_anywhere(group.takes, scene):
-        if scene.turns and scene.turns[-1].speaker != take.speaker and random.random() < 0.15:
+        if is_lull and random.random() < 0.6:
+            scene.add(take.speaker, _of_source(bank, Kind.BACKCHANNELS, take.source, random))
+        elif scene.turns and scene.turns[-1].speaker != take.speaker and random.random() < cutting_in:
             scene.interject(take.speaker, take)
         else:
             scene.add(take.speaker, take)
-        for _ in range(random.poisson(backchannels_per_s * (1 + len(take.audio) / RATE))):
+        for _ in range(random.poisson(backchannels_per_s * (1 + len(scene.turns[-1].audio) / RATE))):
             listener = pick(list(sources), random)
             say = scene.interject if listener != take.speaker and random.random() < 0.65 else scene.add
-            say(listener, _of_source(bank, Kind.BACKCHANNELS, sources[listener], random), random.random() < 0.9)
+            say(listener, _of_source(bank, Kind.BACKCHANNELS, sources[listener], random), random.random() < 0.88)
+        if random.random() < muttering:
+            mutterer = pick(list(sources), random)
+            say = scene.interject if mutterer != take.speaker and random.random() < 0.4 else scene.add
+            say(mutterer, _of_source(bank, Kind.BABBLE, sources[mutterer], random), False)
+        if random.random() < muttering / 6:
+            scene.add(STRANGER, pick(stranger, random), False)
         if scene.is_full:
             break
     return scene
