@@ -7,12 +7,15 @@ import numpy as np
 from scipy import ndimage
 
 from childes_aligned.builder.audio.arrays import Floats
+from childes_aligned.curation.recognisers.acoustics.activity import Activity
+from childes_aligned.curation.recognisers.acoustics.levelling import levelled
 from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
 from childes_aligned.curation.recognisers.protocol import Recogniser
 from childes_aligned.curation.recognisers.top_tokens import TopTokens
 from childes_aligned.metadata.records import Span
 
 _LIKELY_SPEECH = 0.2
+_SEGMENTER_WEIGHT = 0.35  # low, because the segmenter goes on through short pauses
 _MARGIN_FRAMES = 7  # kept on each side of speech
 _SHORTEST_SHARE = 0.3  # of the longest window: a shorter one gives the encoder little context
 
@@ -47,13 +50,17 @@ def speech_windows(speech: Floats, longest_ms: int, step_ms: int) -> list[list[S
     return windows
 
 
-def speech_tokens(model: Recogniser, read: Callable[[Span], Floats], speech: Floats) -> TopTokens:
+def speech_tokens(
+    model: Recogniser, read: Callable[[Span], Floats], speech: Floats, activity: Activity | None = None
+) -> TopTokens:
     """The model's emissions for the speech of a whole recording, on the recording's clock."""
+    if activity:  # the frame network misses some voices altogether
+        speech = np.maximum(speech, _SEGMENTER_WEIGHT * activity.speech)
     frame_ms = model.token_frame_ms
     parts = []
     # A recording without speech still has emissions, of its first moment.
     for window in speech_windows(speech, model.window_ms, frame_ms) or [[Span(0, frame_ms)]]:
-        emissions = model.top_tokens(np.concatenate([read(span) for span in window]))
+        emissions = model.top_tokens(levelled([read(span) for span in window]))
         starts_ms = np.concatenate([np.arange(*span, frame_ms, dtype=np.int32) for span in window])
         parts.append(replace(emissions, starts_ms=starts_ms))
     return TopTokens.joined(parts)
