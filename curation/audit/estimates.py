@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from scipy.special import betaincinv
 
-from childes_aligned.curation.audit.records import Audit, AuditVerdict, Stratum
+from childes_aligned.curation.audit.records import ERROR_VERDICTS, Audit, AuditVerdict, Stratum
 from childes_aligned.metadata.children.ages import AGE_BANDS
 
 TARGET_ERROR_RATE = 0.05  # what a suggested min_confidence must reach
 LEAST_HEARD = 30  # of the lines that a suggested min_confidence keeps
 _TAIL = 0.025  # on each side of a 95% interval
-_ERRORS = (AuditVerdict.EDGE, AuditVerdict.WRONG)
 
 
 class Rate(NamedTuple):
@@ -54,7 +53,7 @@ def figures_of(audit: Audit) -> Figures:
     for line in audit.heard:
         verdicts[line.stratum][line.verdict] += 1
 
-    def part(includes: Callable[[Stratum], bool], errors: Collection[AuditVerdict] = _ERRORS) -> Part:
+    def part(includes: Callable[[Stratum], bool], errors: Collection[AuditVerdict] = ERROR_VERDICTS) -> Part:
         tallies = [
             Tally(stratum.lines, own.total(), sum(own[verdict] for verdict in errors), own[AuditVerdict.UNSURE])
             for stratum, own in zip(audit.strata, verdicts, strict=True)

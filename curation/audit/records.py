@@ -17,6 +17,9 @@ class AuditVerdict(StrEnum):
     UNSURE = "unsure"
 
 
+ERROR_VERDICTS = (AuditVerdict.EDGE, AuditVerdict.WRONG)
+
+
 class Stratum(NamedTuple):
     """The lines of one band of age and one band of confidence."""
 
@@ -31,6 +34,10 @@ class SampledLine(NamedTuple):
     span: Span
     stratum: int  # a position in the audit's strata
     verdict: AuditVerdict | None = None
+
+    @property
+    def is_error(self) -> bool:
+        return self.verdict in ERROR_VERDICTS
 
 
 class Audit(NamedTuple):

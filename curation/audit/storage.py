@@ -11,6 +11,7 @@ from childes_aligned.curation.history.edits import MALFORMED, whole_number, writ
 from childes_aligned.metadata.children.ages import AGE_BANDS
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.records import MAX_RECORDING_MS, Span
+from childes_aligned.metadata.release.reading import Release
 from childes_aligned.metadata.storage.sources import Source
 
 AUDIT_FILE = "audit.json"  # in the release's folder
@@ -42,6 +43,12 @@ def write_audits(path: Path, audits: Sequence[Audit]) -> None:
         for audit in audits
     ]
     write_durably(path, json.dumps({"format": AUDIT_FORMAT, "audits": stored}, indent=1))
+
+
+def inherit_audits(previous: Release | None, folder: Path) -> None:
+    """A version that is made in a new folder starts with the audits of the one before it."""
+    if previous and (audits := read_audits(previous.folder / AUDIT_FILE)) and not (folder / AUDIT_FILE).exists():
+        write_audits(folder / AUDIT_FILE, audits)
 
 
 def row_of_line(line: SampledLine) -> dict[str, Any]:

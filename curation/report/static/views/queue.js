@@ -1,0 +1,65 @@
+// The queue of doubtful lines, a page at a time.
+
+import { act } from "../actions/acting.js";
+import { openLine } from "../actions/navigating.js";
+import { loadQueueFrom, placeInPage } from "../actions/queue.js";
+import { button, byId, element, fill } from "../basics/dom.js";
+import { counted, number } from "../basics/wording.js";
+import { state } from "../state.js";
+import { lineRow, onRowPressed, progressOf, standingOf } from "./rows.js";
+
+const list = byId("queue");
+let scrolledTo = null;
+
+export function drawQueue() {
+  const { queue, filters } = state;
+  const place = placeInPage();
+  byId("queue-title").textContent = filters.in_order ? "Lines in order" : "Least sure first";
+  byId("queue-title").classList.toggle("active", state.list === "queue");
+  byId("position").textContent =
+    place < 0 ? counted(queue.total, "line") : `${number(queue.first + place + 1)} of ${number(queue.total)}`;
+  fill(byId("queue-progress"), [queue.reviewed, queue.to_review], () =>
+    progressOf(queue.reviewed, queue.to_review, "reviewed"),
+  );
+
+  fill(list, [queue, place, queue.lines.map(standingOf)], () => [
+    queue.total === 0 && element("li", { className: "empty" }, whyEmpty()),
+    queue.first > 0 && pageButton("Earlier lines", queue.first - queue.lines.length),
+    queue.lines.map((line, position) => queueRow(line, position, position === place)),
+    queue.first + queue.lines.length < queue.total && pageButton("Later lines", queue.first + queue.lines.length),
+  ]);
+  const target = JSON.stringify([state.tab, state.place, queue.first, place]);
+  if (target !== scrolledTo) (list.querySelector(".place") ?? list.firstChild)?.scrollIntoView({ block: "nearest" });
+  scrolledTo = target;
+}
+
+function queueRow(line, position, isPlace) {
+  const row = lineRow(line, {
+    figure: surenessOf(line),
+    hasSpeaker: state.filters.everyone !== "",
+    extraClasses: { place: isPlace, untimed: line.start_ms === null },
+  });
+  row.dataset.position = position;
+  return row;
+}
+
+function surenessOf(line) {
+  if (line.start_ms === null) return "no time";
+  if (line.confidence !== null) return line.confidence.toFixed(2);
+  return state.overview.voters.length > 0 ? counted(line.votes, "vote") : "";
+}
+
+function pageButton(label, first) {
+  const turn = button(label, () => act(() => loadQueueFrom(first)));
+  return element("li", { className: "more" }, turn);
+}
+
+function whyEmpty() {
+  if (state.overview.all_lines === 0) return "This release has no transcript lines to review.";
+  return "No line passes the filters.";
+}
+
+onRowPressed(list, (position) => {
+  const line = state.queue.lines[position];
+  act(() => openLine(line, "queue"));
+});

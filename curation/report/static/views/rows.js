@@ -1,0 +1,49 @@
+// What the lists of lines share.
+
+import { classes, element } from "../basics/dom.js";
+import { isSameLine } from "../basics/values.js";
+import { number, textOf } from "../basics/wording.js";
+import { sync } from "../saving/syncing.js";
+import { editOf, isUnsaved, misfitsOf } from "../saving/work.js";
+import { state } from "../state.js";
+
+const MARKS = { accept: "✓", reject: "✗", misfit: "!" };
+const MARK_TITLES = { accept: "Accepted", reject: "Rejected", misfit: "An earlier edit no longer fits" };
+
+/** All that a line's row shows of the listener's work and of the selection. */
+export function standingOf(line) {
+  return {
+    mark: editOf(line)?.verdict ?? (misfitsOf(line).length > 0 ? "misfit" : null),
+    isUnsaved: isUnsaved(line) && sync.problem !== null,
+    isSelected: isSameLine(line, state.selection),
+  };
+}
+
+/** `figure` is what stands before the words, such as a confidence or a time. */
+export function lineRow(line, { figure, hasSpeaker, extraClasses }) {
+  const { mark, isUnsaved, isSelected } = standingOf(line);
+  return element(
+    "li",
+    { className: classes({ row: true, [mark]: mark, selected: isSelected, ...extraClasses }), title: line.text },
+    element("span", { className: "mark", title: MARK_TITLES[mark] ?? "" }, MARKS[mark] ?? ""),
+    element("span", { className: "figure" }, figure),
+    hasSpeaker && element("span", { className: "speaker" }, line.speaker),
+    element("span", { className: "words" }, textOf(line)),
+    isUnsaved && unsavedTag(),
+  );
+}
+
+export const unsavedTag = () => element("span", { className: "unsaved" }, "unsaved");
+
+export function progressOf(done, total, verb) {
+  const bar = element("progress", { value: done, max: Math.max(1, total) });
+  return [element("span", {}, `${number(done)} of ${number(total)} ${verb}`), bar];
+}
+
+/** Call back with the number of a row when it is pressed. A click would be lost if the row were redrawn under it. */
+export function onRowPressed(list, callback) {
+  list.addEventListener("mousedown", (event) => {
+    const position = event.target.closest("[data-position]")?.dataset.position;
+    if (event.button === 0 && position !== undefined) callback(Number(position));
+  });
+}

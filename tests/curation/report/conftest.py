@@ -1,0 +1,66 @@
+import os
+import shutil
+
+import pytest
+
+from tests.curation.report.listener import KEEP_PLAYED_FILES, Lab, Listener
+
+
+@pytest.fixture(scope="session")
+def lab_once(tmp_path_factory):
+    lab = Lab(tmp_path_factory.mktemp("lab"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CHILDES_ALIGNED_CACHE", str(tmp_path_factory.mktemp("cache")))
+        lab.make()
+    return lab
+
+
+@pytest.fixture
+def lab(lab_once, tmp_path):
+    lab = Lab(shutil.copytree(lab_once.folder, tmp_path / "lab"))
+    yield lab
+    lab.stop()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        assert not os.environ.get("CI"), "CI must test the page"
+        pytest.skip("no chromium on PATH")
+    with playwright.sync_playwright() as tools:
+        context = tools.chromium.launch(executable_path=chromium).new_context(viewport={"width": 1024, "height": 640})
+        context.set_default_timeout(20_000)
+        context.add_init_script(KEEP_PLAYED_FILES)
+        yield context
+
+
+@pytest.fixture
+def open_tab(browser, lab):
+    """Opens the page. Afterwards, no tab may have met an error in its script or asked any other server for anything."""
+    errors = []
+    asked = []
+    origins = set()
+
+    def open_tab(place=""):
+        url = lab.server.url if lab.server else lab.start()
+        origins.add(url.rsplit("/", 2)[0])
+        page = browser.new_page()
+        page.on("pageerror", errors.append)
+        page.on("request", lambda request: asked.append(request.url))
+        page.goto(url + place)
+        return Listener(page)
+
+    yield open_tab
+    for page in browser.pages:
+        page.close()
+    assert errors == []
+    assert [url for url in asked if not url.removeprefix("blob:").startswith(tuple(origins))] == []
+
+
+@pytest.fixture
+def listener(open_tab):
+    """A tab that shows the first line of the queue."""
+    tab = open_tab()
+    tab.is_on("a ball .")
+    return tab
