@@ -34,7 +34,7 @@ from childes_aligned.metadata.records import Span
 LINES_AN_HOUR = 1000
 HOUR_LONG_RECORDINGS = 490
 LONG_RECORDING = "Bench/long/020000"
-STEPS = 40
+STEPS = 25
 EDITS = 20_000
 
 # The time from a press until the new line's sound has started, and until its pictures are on the screen.
@@ -138,6 +138,7 @@ def time_opening(page: Page, url: str) -> None:
 
 def time_steps(page: Page, label: str, key: str | None) -> None:
     """Each line is heard to its end before the next press. With no key, a far line of the queue is clicked."""
+    page.keyboard.press("Escape")
     page.keyboard.press("Space")
     times = []
     for step in range(STEPS):

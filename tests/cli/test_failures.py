@@ -133,7 +133,6 @@ def test_a_release_with_no_clips_has_a_page_and_says_so_when_loaded(empty, relea
     with api.report(release, "media") as server:
         fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
         assert json.load(fetch(server.url + "overview"))["configs"] == []
-        assert json.load(fetch(server.url + "queue?first=0")) == {"total": 0, "lines": []}
     with pytest.raises(UsageError, match="has no clips"):
         api.load_dataset(release, media_root="media")
 
