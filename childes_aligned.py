@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from childes_aligned.curation.clips.settings import ClipSettings as ClipSettings
     from childes_aligned.curation.curate import curate as curate
     from childes_aligned.curation.demo import demo as demo
+    from childes_aligned.curation.diff import diff as diff
     from childes_aligned.curation.evaluation.baselines import baselines as baselines
     from childes_aligned.curation.evaluation.comparing import evaluate as evaluate
     from childes_aligned.curation.evaluation.metric import BOUNDED_WER as BOUNDED_WER
@@ -36,12 +37,14 @@ if TYPE_CHECKING:
     from childes_aligned.curation.import_release import import_release as import_release
     from childes_aligned.curation.keywords import keywords as keywords
     from childes_aligned.curation.locate.locating import locate as locate
+    from childes_aligned.curation.merge import merge as merge
     from childes_aligned.curation.release.summary import summary as summary
     from childes_aligned.curation.report.server import report as report
     from childes_aligned.curation.training.collators import collator_for as collator_for
     from childes_aligned.curation.training.finetuning import finetune as finetune
     from childes_aligned.curation.training.settings import TrainingSettings as TrainingSettings
     from childes_aligned.curation.transcribe import transcribe as transcribe
+    from childes_aligned.curation.write_back.exporting import export as export
     from childes_aligned.metadata.errors import ChildesAlignedError as ChildesAlignedError
     from childes_aligned.metadata.errors import ChildesAlignedWarning as ChildesAlignedWarning
     from childes_aligned.metadata.release.reading import Release as Release
@@ -61,6 +64,8 @@ _MODULES = {
     "curation.clips.settings": ("AsrSettings", "ClipSettings"),
     "curation.curate": ("curate",),
     "curation.demo": ("demo",),
+    "curation.diff": ("diff",),
+    "curation.merge": ("merge",),
     "curation.evaluation.comparing": ("evaluate",),
     "curation.evaluation.metric": ("BOUNDED_WER",),
     "curation.evaluation.sweep": ("sweep",),
@@ -77,6 +82,7 @@ _MODULES = {
     "curation.training.finetuning": ("finetune",),
     "curation.training.settings": ("TrainingSettings",),
     "curation.transcribe": ("transcribe",),
+    "curation.write_back.exporting": ("export",),
     "metadata.errors": ("ChildesAlignedError", "ChildesAlignedWarning"),
     "metadata.release.reading": ("Release",),
     "metadata.tables.cells": ("TableOptions",),

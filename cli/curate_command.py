@@ -1,5 +1,9 @@
 """`childes-aligned curate`."""
 
+from typing import Annotated
+
+from cyclopts import Parameter
+
 import childes_aligned as api
 from childes_aligned.cli.options import (
     NO_TABLE_FLAGS,
@@ -7,9 +11,10 @@ from childes_aligned.cli.options import (
     DestinationOptions,
     EditsFile,
     Folder,
-    MediaFolder,
+    Languages,
     Names,
     Pairs,
+    Speakers,
     TableFlags,
     Transcripts,
     WorkerFlags,
@@ -22,11 +27,14 @@ def curate_command(
     transcripts: Transcripts,
     /,
     *,
-    media_root: MediaFolder,
     destination: DestinationOptions,
+    media_root: Folder | None = None,
+    speakers: Speakers = None,
+    languages: Languages = None,
     method: str | None = None,
     models: Names | None = None,
     second_opinion: str | None = None,
+    phones: Annotated[bool | None, Parameter(negative="--no-phones")] = None,
     streams: Folder | None = None,
     config: Names | None = None,
     set: Pairs | None = None,
@@ -38,20 +46,25 @@ def curate_command(
     """Time transcripts against their recordings, and make a release.
 
     Args:
+        media_root: The folder of your own media. By default, they lie beside the transcripts.
         method: The aligner: joint (the default), beacon, or the baselines fasa and bullets.
         models: Recognisers as transcribe names them, paper for the paper's four, or the names of stored streams.
         second_opinion: A further recogniser, which hears only the doubtful lines.
+        phones: Also time the phones of English lines, and refine the edges of their words.
         streams: Stored word streams to use. A new folder is filled with them.
         config: general, asr, or both (the default).
         set: Set a parameter, as in beacon.beam=50. Repeat it for each parameter.
-        corrected: Also write copies of the transcripts with the new times, and TextGrids.
+        corrected: Also write copies of the transcripts with the new times, and TextGrids, as export does.
     """
     release = api.curate(
         transcripts,
-        media_root,
+        media_root or transcripts,
+        speakers=speakers,
+        languages=languages,
         method=method,
         models=models,
         second_opinion=second_opinion,
+        phones=phones,
         streams=streams,
         configs=config,
         settings=as_mapping(set),

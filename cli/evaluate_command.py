@@ -1,7 +1,7 @@
 """`childes-aligned evaluate`."""
 
 import childes_aligned as api
-from childes_aligned.cli.options import File, Folder, Jobs, SkipMissing
+from childes_aligned.cli.options import File, Folder, Jobs, SkipMissing, check_table_name
 from childes_aligned.metadata.errors import UsageError
 
 
@@ -11,6 +11,7 @@ def evaluate_command(
     judge: str = "granite",
     truth: File | None = None,
     config: str = "general",
+    out: File | None = None,
     skip_missing: SkipMissing = False,
     jobs: Jobs = None,
     transcripts: Folder | None = None,
@@ -27,6 +28,7 @@ def evaluate_command(
         judge: A recogniser that took no part in making the releases.
         truth: A table of true times, with recording_id, utterance_index, start_ms and end_ms.
         config: The config whose clips are counted and judged.
+        out: Save speech time, turns and yield for each child and role, as .csv, .tsv or .parquet.
         transcripts: The transcripts, for --baselines and --sweep.
         streams: The stored word streams, for --baselines and --sweep.
         baselines: Make each method's release in this folder, and compare them too.
@@ -35,6 +37,8 @@ def evaluate_command(
     """
     if not (releases or baselines or sweep):
         raise UsageError("Name at least one release, or ask for --baselines or --sweep.")
+    if out:
+        check_table_name(out)
     named: dict[str, str | api.Release] = {name: name for name in releases}
     swept = None
     if baselines or sweep:
@@ -49,6 +53,8 @@ def evaluate_command(
             named, media_root=media_root, truth=truth, judge=judge, config=config, skip_missing=skip_missing, jobs=jobs
         )
         print(evaluation)
+        if out:
+            evaluation.save(out)
     if swept:
         print(swept)
     return 0

@@ -6,8 +6,10 @@ from childes_aligned.cli.options import (
     DestinationOptions,
     EditsFile,
     Jobs,
+    Languages,
     MediaToFingerprint,
     Names,
+    Speakers,
     TableFlags,
 )
 from childes_aligned.cli.printing import print_release
@@ -19,6 +21,8 @@ def import_command(
     *,
     destination: DestinationOptions,
     media_root: MediaToFingerprint = None,
+    speakers: Speakers = None,
+    languages: Languages = None,
     config: Names | None = None,
     edits: EditsFile = None,
     table: TableFlags = NO_TABLE_FLAGS,
@@ -31,6 +35,14 @@ def import_command(
         config: general (the default), asr, or both.
     """
     release = api.import_release(
-        source, media_root=media_root, configs=config, edits=edits, table=table.record(), jobs=jobs, **vars(destination)
+        source,
+        media_root=media_root,
+        speakers=speakers,
+        languages=languages,
+        configs=config,
+        edits=edits,
+        table=table.record(),
+        jobs=jobs,
+        **vars(destination),
     )
     return print_release(release)

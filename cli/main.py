@@ -12,11 +12,14 @@ from cyclopts import App, CycloptsError, Parameter
 from childes_aligned.cli.check_command import check_command
 from childes_aligned.cli.curate_command import curate_command
 from childes_aligned.cli.demo_command import demo_command
+from childes_aligned.cli.diff_command import diff_command
 from childes_aligned.cli.evaluate_command import evaluate_command
+from childes_aligned.cli.export_command import export_command
 from childes_aligned.cli.finetune_command import finetune_command
 from childes_aligned.cli.import_command import import_command
 from childes_aligned.cli.keywords_command import keywords_command
 from childes_aligned.cli.locate_command import locate_command
+from childes_aligned.cli.merge_command import merge_command
 from childes_aligned.cli.push_command import push_command
 from childes_aligned.cli.rebuild_command import rebuild_command
 from childes_aligned.cli.report_command import report_command
@@ -32,6 +35,9 @@ COMMANDS: dict[str, Callable[..., int]] = {
     "curate": curate_command,
     "check": check_command,
     "rebuild": rebuild_command,
+    "export": export_command,
+    "merge": merge_command,
+    "diff": diff_command,
     "push": push_command,
     "evaluate": evaluate_command,
     "finetune": finetune_command,

@@ -21,15 +21,37 @@ Folder = Annotated[str, Parameter(metavar="FOLDER")]
 File = Annotated[str, Parameter(metavar="FILE")]
 Names = Annotated[list[str], Parameter(converter=_split_at_commas, metavar="A,B")]
 Pairs = Annotated[list[str], Parameter(metavar="NAME=VALUE")]
-ReleaseName = Annotated[str, Parameter(help="A release's folder, or a Hub repository as owner/name.")]
+ReleaseName = Annotated[str, Parameter(help="A release's folder, or a Hub repository as owner/name or owner/name@tag.")]
 Revision = Annotated[str | None, Parameter(metavar="TAG", help="The version of a Hub repository.")]
 MediaFolder = Annotated[Folder, Parameter(help="The folder of your own media, at any level of TalkBank's layout.")]
 MediaToFingerprint = Annotated[Folder | None, Parameter(help="Your media, to fingerprint them and drop silent clips.")]
-Transcripts = Annotated[str, Parameter(help="CHAT files (a folder or a zip), or a table of speaker and text.")]
+Transcripts = Annotated[
+    str, Parameter(help="CHAT, ELAN, TextGrid, SRT, WebVTT or text files (a folder or a zip), or a table.")
+]
+Speakers = Annotated[
+    Names | None,
+    Parameter(help="Whose lines become clips: roles, speaker codes, tier names or all. By default, the target child."),
+]
+Languages = Annotated[
+    Names | None,
+    Parameter(help="ISO 639 codes, or all. The first is also that of a file that states none. By default, eng."),
+]
 Jobs = Annotated[int | None, Parameter(help="The number of worker processes. By default, as many as fit.")]
 SkipMissing = Annotated[bool, Parameter(help="Go on without missing or faulty media, and name them.")]
 ShardHours = Annotated[float, Parameter(help="The mean hours of audio in a shard.")]
-EditsFile = Annotated[File | None, Parameter(help="Corrections that were saved from the page that report serves.")]
+EditsFile = Annotated[
+    str | None,
+    Parameter(
+        metavar="PATH", help="Corrections: the file that report saves, or exported files that were then changed."
+    ),
+]
+
+
+def check_table_name(path: str) -> None:
+    """A wrong name for a table to be saved is refused before the work."""
+    from childes_aligned.metadata.tables.saving import table_path
+
+    table_path(path)
 
 
 def as_mapping(pairs: Sequence[str] | None) -> dict[str, str]:
@@ -89,6 +111,12 @@ class WorkerFlags:
 class FilterFlags:
     corpora: Names | None = None
     """Keep only these corpora."""
+    speakers: Names | None = None
+    """Keep only these roles or speaker codes."""
+    languages: Names | None = None
+    """Keep only these languages."""
+    children: Names | None = None
+    """Keep only the recordings of these child ids."""
     min_age_months: float | None = None
     max_age_months: float | None = None
     min_duration_ms: int | None = None

@@ -26,6 +26,7 @@ def rebuild_command(
     out: Folder,
     config: Names | None = None,
     format: str = "arrow",
+    words: bool = False,
     sampling_rate: int = 16_000,
     shard_hours: ShardHours = 8.0,
     skip_missing: SkipMissing = False,
@@ -39,6 +40,7 @@ def rebuild_command(
         out: The folder for the clips.
         config: The configs to cut. By default, all of them.
         format: arrow, parquet, webdataset, wav, nemo or lhotse.
+        words: Give each clip its timed words and phones. Cuts for lhotse always have them.
         sampling_rate: In hertz.
     """
     rebuilt = api.rebuild(
@@ -48,6 +50,7 @@ def rebuild_command(
         configs=config,
         format=format,
         filters=filters.record(),
+        words=words,
         skip_missing=skip_missing,
         sampling_rate=sampling_rate,
         shard_hours=shard_hours,

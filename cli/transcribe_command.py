@@ -7,7 +7,9 @@ from childes_aligned.cli.options import (
     NO_TABLE_FLAGS,
     NO_WORKER_FLAGS,
     Folder,
+    Languages,
     MediaFolder,
+    Speakers,
     TableFlags,
     Transcripts,
     WorkerFlags,
@@ -21,6 +23,8 @@ def transcribe_command(
     media_root: MediaFolder,
     model: str,
     streams: Folder,
+    speakers: Speakers = None,
+    languages: Languages = None,
     table: TableFlags = NO_TABLE_FLAGS,
     workers: WorkerFlags = NO_WORKER_FLAGS,
 ) -> int:
@@ -32,7 +36,14 @@ def transcribe_command(
         streams: Where to write MODEL/RECORDING.ctm.
     """
     made, left_out = api.transcribe(
-        transcripts, media_root, model, streams, table=table.record(), jobs=workers.record()
+        transcripts,
+        media_root,
+        model,
+        streams,
+        speakers=speakers,
+        languages=languages,
+        table=table.record(),
+        jobs=workers.record(),
     )
     for row in left_out:
         print(f"{row.recording_id}: {row.reason}: {row.detail}", file=sys.stderr)

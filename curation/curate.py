@@ -4,25 +4,28 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from childes_aligned.builder.parallel.workers import Workers, Workload
-from childes_aligned.curation.align.registry import ALIGNERS, DEFAULT_METHOD, method_named
+from childes_aligned.curation.align.registry import DEFAULT_METHOD, method_named
 from childes_aligned.curation.align.settings import Settings
 from childes_aligned.curation.clips.maker import CONFIGS, ClipMaker
-from childes_aligned.curation.history.choices import resolve_settings
+from childes_aligned.curation.history.choices import resolve_selection, resolve_settings
 from childes_aligned.curation.recognisers.capacity import models_to_run, workers_for
-from childes_aligned.curation.recognisers.registry import Model, models_named
+from childes_aligned.curation.recognisers.registry import Model
 from childes_aligned.curation.recognisers.store import open_store
-from childes_aligned.curation.release.corrected import refuse_input_folder, write_corrected
 from childes_aligned.curation.release.curator import Curator
 from childes_aligned.curation.release.destination import Destination, Kind
+from childes_aligned.curation.release.ensemble import Ensemble
 from childes_aligned.curation.release.runner import ReleaseJob
 from childes_aligned.curation.release.tasks import plan_tasks
-from childes_aligned.metadata.errors import UsageError
+from childes_aligned.curation.write_back.exporting import OWN, export, refuse_input_folder
+from childes_aligned.metadata.errors import UsageError, listing, warn
+from childes_aligned.metadata.extras import require_extras
+from childes_aligned.metadata.languages import ENGLISH
 from childes_aligned.metadata.release.info import Choices, SettingValue
 from childes_aligned.metadata.release.reading import Release
 from childes_aligned.metadata.storage.digests import digest
 from childes_aligned.metadata.storage.paths import StrPath, absolute, user_path
 from childes_aligned.metadata.tables.cells import TableOptions
-from childes_aligned.metadata.transcripts.selection import Selection
+from childes_aligned.metadata.transcripts.selection import Names
 
 
 def curate(
@@ -30,9 +33,12 @@ def curate(
     media_root: StrPath,
     out: StrPath,
     *,
+    speakers: Names | None = None,
+    languages: Names | None = None,
     method: str | None = None,
     models: Sequence[str] | str | None = None,
     second_opinion: str | None = None,
+    phones: bool | None = None,
     streams: StrPath | None = None,
     configs: Sequence[str] | None = None,
     settings: Settings | Mapping[str, SettingValue] | None = None,
@@ -47,9 +53,11 @@ def curate(
 ) -> Release | None:
     """Time each transcript against its recording, and write a release. Run again, it redoes only what has changed.
 
+    `speakers` and `languages` choose whose lines become clips: by default the target child's, in English.
+    `phones` times the phones of English lines, and refines the edges of their words.
     `streams` names stored word streams, which are only read and, unless `models` is given, are the ensemble.
-    `second_opinion` is a model that hears only the doubtful lines. `edits` is a file saved from the report page.
-    `corrected` is a folder for copies of the transcripts with the new bullets. One shard of a job returns None.
+    `second_opinion` is a model that hears only the doubtful lines. `edits` is a file saved from the report page,
+    or a folder of corrected files. `corrected` is a folder to `export` into. One shard of a job returns None.
 
     The release inherits from `previous`, and from the one in `out` unless `fresh` says to start anew. A method,
     models, configs and settings that are not given are the inherited ones, or else the defaults.
@@ -60,20 +68,27 @@ def curate(
     )
     if corrected is not None:
         refuse_input_folder(user_path(corrected), user_path(transcripts))
-    choices = _choose(destination.choices, method, models, second_opinion, configs)
+    choices, selection = resolve_selection(destination.choices, speakers, languages)
+    choices = _choose(choices, method, models, second_opinion, configs)
     method = choices.method or DEFAULT_METHOD
     row = method_named(method)
     if choices.second_opinion and not row.takes_second_opinion:
         raise UsageError(f"The {method} method takes no second opinion.")
     settings, chosen_settings = resolve_settings(method, settings, choices.settings)
-    choices = replace(choices, settings=chosen_settings)
-    maker = ClipMaker(tuple(choices.configs or CONFIGS), settings.clips or row.default_clips, Selection())
+    choices = replace(choices, settings=chosen_settings, phones=choices.phones if phones is None else phones)
+    if choices.phones:
+        require_extras("Timing phones", ["phones"])
+        if not selection.has_language(ENGLISH.code):
+            raise UsageError("Phones can be timed only in English, which is not among the chosen languages.")
+    maker = ClipMaker(tuple(choices.configs or CONFIGS), settings.clips or row.default_clips, selection)
     tasks, skipped = plan_tasks(transcripts, media_root, maker.selection, table)
     store, brought = open_store(streams, absolute(destination.folder), previous)
-    ensemble = _ensemble(method, choices.models, brought)
+    ensemble = Ensemble.of(method, choices.models, brought)
     second = Model.named(choices.second_opinion) if choices.second_opinion else None
-    curator = Curator(method, settings, maker, store, ensemble, second)
-    running = [*models_to_run(ensemble, [task.recording_id for task in tasks], store), *curator.further_models]
+    curator = Curator(method, settings, maker, store, ensemble, second, choices.phones)
+    ensemble.require_languages(tasks, store, curator.further_models)
+    heard = ensemble.recordings_by_model(tasks)
+    running = [*models_to_run(heard, store), *curator.further_models]
     job = ReleaseJob(
         label="Curating",
         items=tasks,
@@ -85,14 +100,17 @@ def curate(
 
     def job_key() -> str:
         inputs = [task.key for task in tasks]
-        return digest(inputs, method, [model.name for model in ensemble], maker.configs, curator.parameters)
+        return digest(inputs, method, [model.name for model in heard], maker, curator.parameters)
 
     assembled = job.run_share(destination, workers_for(running, workers), job_key)
     if assembled is None:
         return None
-    if corrected is not None:
-        by_id = {task.recording_id: task for task in tasks}
-        write_corrected(user_path(corrected), [(by_id[r.recording_id], r) for r in assembled.results])
+    if corrected is not None and assembled.results:
+        exported = export(
+            assembled.release, transcripts, corrected, formats=[OWN, "textgrid"], media_root=media_root, table=table
+        )
+        if exported.faults:
+            warn(f"These transcripts have no corrected copy:{listing(exported.faults)}")
     return assembled.release
 
 
@@ -113,13 +131,3 @@ def _choose(
         second_opinion=second_opinion or inherited.second_opinion,
         configs=configs or inherited.configs or CONFIGS,
     )
-
-
-def _ensemble(method: str, asked: Sequence[str] | None, brought: Sequence[str]) -> list[Model]:
-    """The models that were asked for, or else those whose streams the user brought, or else the method's own."""
-    row = ALIGNERS[method]
-    names = asked or brought[: row.most_models] or row.default_models
-    ensemble = models_named(names) if names else []
-    if len(ensemble) > row.most_models:
-        raise UsageError(f"The {method} method takes at most {row.most_models} model(s).")
-    return ensemble

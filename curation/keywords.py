@@ -60,7 +60,7 @@ def keywords(
         raise UsageError("Word windows need --times with a curated release, or --model with --media-root.")
     sources = find_transcripts(user_path(transcripts))
     if not sources:
-        raise UsageError(f"{transcripts} holds no transcript (.cha).")
+        raise UsageError(f"{transcripts} holds no transcript.")
     root = None if media_root is None else MediaRoot(media_root)
     models = [Model.named(model)] if model and window == WindowKind.WORD else []
     finder = KeywordFinder(

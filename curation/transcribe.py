@@ -1,6 +1,5 @@
 """`transcribe`: one recogniser's word streams for a set of recordings."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -10,8 +9,9 @@ from childes_aligned.builder.parallel.pool import run_each
 from childes_aligned.builder.parallel.workers import Workers, Workload
 from childes_aligned.curation.recognisers.capacity import models_to_run, workers_for
 from childes_aligned.curation.recognisers.listening import Listener
-from childes_aligned.curation.recognisers.registry import Model, models_named
+from childes_aligned.curation.recognisers.registry import models_named
 from childes_aligned.curation.recognisers.store import StreamStore
+from childes_aligned.curation.release.ensemble import Ensemble
 from childes_aligned.curation.release.faults import failure
 from childes_aligned.curation.release.tasks import Task, plan_tasks
 from childes_aligned.metadata.errors import ChildesAlignedError
@@ -19,7 +19,7 @@ from childes_aligned.metadata.records import LeftOut
 from childes_aligned.metadata.storage.digests import digest
 from childes_aligned.metadata.storage.paths import StrPath, absolute
 from childes_aligned.metadata.tables.cells import TableOptions
-from childes_aligned.metadata.transcripts.selection import Selection
+from childes_aligned.metadata.transcripts.selection import Names, Selection
 
 
 class Transcribed(NamedTuple):
@@ -33,19 +33,22 @@ def transcribe(
     model: str,
     streams: StrPath,
     *,
+    speakers: Names | None = None,
+    languages: Names | None = None,
     table: TableOptions | None = None,
     jobs: int | Workers | None = None,
 ) -> Transcribed:
     """Write `streams/<model>/<recording_id>.ctm` for each recording that does not have an up-to-date one."""
     workers = Workers.of(jobs)
-    models = models_named([model])
+    ensemble = Ensemble(models_named([model]))
     store = StreamStore(absolute(streams))
-    tasks, left_out = plan_tasks(transcripts, media_root, Selection(), table)
-    running = models_to_run(models, [task.recording_id for task in tasks], store)
+    tasks, left_out = plan_tasks(transcripts, media_root, Selection.of(speakers, languages), table)
+    ensemble.require_languages(tasks, store)
+    running = models_to_run(ensemble.recordings_by_model(tasks), store)
     workers = workers_for(running, workers)
     workload = Workload([task.media for task in tasks], runs_models=bool(running))
-    job_key = digest([task.key for task in tasks], [model.name for model in models])
-    work = partial(_streams, models=models, store=store)
+    job_key = digest([task.key for task in tasks], [model.name for model in ensemble.models])
+    work = partial(_streams, ensemble=ensemble, store=store)
     made = []
     # The lock is this job's own, so that other models can fill the same folder meanwhile.
     with own_share(tasks, workers, store.writable, lambda: job_key, lock=f"lock-{job_key}") as own:
@@ -57,6 +60,6 @@ def transcribe(
     return Transcribed(sorted(made), left_out)
 
 
-def _streams(task: Task, models: Sequence[Model], store: StreamStore) -> list[Path]:
+def _streams(task: Task, ensemble: Ensemble, store: StreamStore) -> list[Path]:
     listener = Listener(task.recording_id, task.media, store)
-    return [listener.stream_path(model) for model in models]
+    return [listener.stream_path(model) for model in ensemble.for_task(task)]

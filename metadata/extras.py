@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 from childes_aligned.metadata.errors import ModelError
 
-_TRANSFORMERS = ("torch", "transformers", "librosa")
+_TRANSFORMERS = ("torch", "transformers", "librosa", "onnxruntime")
 # Each extra of pyproject.toml, with the modules that show that it is installed.
 EXTRAS = {
     "curation": _TRANSFORMERS,
@@ -13,6 +13,7 @@ EXTRAS = {
     "granite": (*_TRANSFORMERS, "torchaudio"),
     "nemo": ("nemo",),
     "whisperx": ("whisperx",),
+    "phones": ("pocketsphinx",),
     "ray": ("ray",),
 }
 _WHISPERX_APART = (

@@ -8,7 +8,9 @@ from childes_aligned.metadata.statuses import MediaStatus
 class Reason(StrEnum):
     # A whole recording
     NOT_ENGLISH = "not English"  # also of one line
+    OTHER_LANGUAGE = "not in a chosen language"  # also of one line
     NO_TARGET_CHILD = "no target child"
+    NO_CHOSEN_SPEAKER = "none of the chosen speakers"
     UNKNOWN_CHILD = "child unknown"
     NO_BULLETS = "no bullets"
     NO_RECORDING = "no recording"
@@ -57,6 +59,9 @@ class Reason(StrEnum):
     OTHER_TALK = "holds another speaker's words"
     WORDS_MISSED = "recogniser missed words"
 
+    # A line that keeps its clip
+    NO_PHONES = "only their phones, which do not fit the audio"
+
     # A keyword
     NO_TIME_FOR_WORD = "no time for the word"
     OVERLAPS_SAME_WORD = "overlaps another clip of the word"
@@ -73,6 +78,7 @@ class Reason(StrEnum):
     # A row of a table, or a listener's edit
     BAD_ROW = "bad row"
     OTHER_SPEAKER = "not a target child"
+    SPEAKER_NOT_CHOSEN = "not a chosen speaker"
     EDIT_NOT_APPLIED = "edit not applied"
 
     @classmethod

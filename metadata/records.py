@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
+from childes_aligned.metadata.languages import UNDETERMINED
 from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.statuses import LineStatus
 
@@ -14,6 +15,7 @@ MAX_RECORDING_MS = 48 * 3_600_000
 SPLITS = ("train", "validation", "test")
 UNINTELLIGIBLE = "xxx"
 TARGET_CHILD = "Target_Child"  # the role of a child whom a corpus is about
+PARTICIPANT = "Participant"  # the role of a speaker of whom nothing is known
 
 
 class Span(NamedTuple):
@@ -28,6 +30,11 @@ class Span(NamedTuple):
 
     def overlap_ms(self, other: "Span") -> int:
         return max(0, min(self.end_ms, other.end_ms) - max(self.start_ms, other.start_ms))
+
+    def corresponding(self, ms: int, other: "Span") -> int:
+        """The time that is as far through the other span as `ms` is through this one, which must have a length."""
+        share = min(1, max(0, (ms - self.start_ms) / self.duration_ms))
+        return other.start_ms + round(share * other.duration_ms)
 
 
 class Word(NamedTuple):
@@ -86,6 +93,7 @@ class Speaker:
     # These two help to tell children apart, and never enter a release.
     name: str | None = None
     born: date | None = None
+    labels: tuple[str, ...] = ()  # what the file calls the speaker besides their code, such as the names of tiers
 
     @property
     def is_target_child(self) -> bool:
@@ -111,6 +119,16 @@ class Transcript:
         """The target children, by speaker code. They decide the recording's split, whoever's clips are made."""
         return {code: speaker for code, speaker in self.speakers.items() if speaker.is_target_child}
 
+    def language_of(self, line: Utterance) -> str:
+        """A line that marks no language is in the first that the transcript names."""
+        return line.speech.language or (self.languages[0] if self.languages else UNDETERMINED)
+
+    def languages_in(self, line: Utterance) -> set[str]:
+        """The language of a line, and those of its foreign words."""
+        own = self.language_of(line)
+        other = next((code for code in self.languages if code != own), UNDETERMINED)
+        return {own, *(code or other for code in line.speech.word_languages)}
+
 
 class Timing(NamedTuple):
     """What an aligner decided about one utterance."""
@@ -121,6 +139,7 @@ class Timing(NamedTuple):
     confidence: float | None = None
     votes: tuple[tuple[str, Span], ...] = ()
     words: tuple[Word, ...] = ()
+    phones: tuple[Word, ...] = ()
 
     @classmethod
     def unresolved(

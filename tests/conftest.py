@@ -10,10 +10,10 @@ from hypothesis import settings
 os.environ.setdefault("TQDM_DISABLE", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
-from childes_aligned import ChildesAlignedWarning, import_release
+from childes_aligned import ChildesAlignedWarning, curate, import_release
 from childes_aligned.curation.demo import SAMPLE
 from tests.hub_server import Hub
-from tests.making import SHARED, corpus
+from tests.making import SHARED, corpus, rough_streams
 
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("quick")
@@ -76,3 +76,17 @@ def hub(tmp_path, monkeypatch):
     yield server
     server.shutdown()
     server.server_close()
+
+
+@pytest.fixture(scope="session")
+def curated_once(tmp_path_factory):
+    folder = shutil.copytree(SAMPLE, tmp_path_factory.mktemp("curated") / "sample")
+    streams = rough_streams(folder / "streams", ["one"])
+    curate(folder / "transcripts", folder / "media", folder / "curated", streams=streams, jobs=1)
+    return folder
+
+
+@pytest.fixture
+def with_word_times(curated_once, tmp_path):
+    """The sample with its `streams`, and the release `curated`, which has word times."""
+    return shutil.copytree(curated_once, tmp_path / "timed")

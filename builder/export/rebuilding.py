@@ -12,6 +12,7 @@ from childes_aligned.builder.clips.filters import Filters
 from childes_aligned.builder.clips.held_back import clips_with_text
 from childes_aligned.builder.clips.tables import hours, of_configs, table_digest
 from childes_aligned.builder.clips.unusable import OnFault, mention_manual_edits, require_work_done, with_usable_media
+from childes_aligned.builder.clips.words import with_words
 from childes_aligned.builder.export.contents import config_of, note_splits, other_configs_files
 from childes_aligned.builder.export.formats.protocol import Output
 from childes_aligned.builder.export.formats.registry import FORMATS
@@ -50,6 +51,7 @@ def rebuild(
     configs: Sequence[str] | None = None,
     format: str = "arrow",
     filters: Filters | None = None,
+    words: bool = False,
     skip_missing: bool = False,
     sampling_rate: int = SAMPLE_RATE,
     shard_hours: float = SHARD_HOURS,
@@ -59,7 +61,7 @@ def rebuild(
 ) -> Rebuilt | None:
     """Cut the clips into `out`. Run again, it does only what an interruption or a change left to do.
 
-    One shard of a job returns None.
+    `words` adds each clip's timed words and phones, which lhotse's cuts always have. One shard of a job returns None.
     """
     if format not in FORMATS:
         raise UsageError(f"No format {format!r}. There are: {', '.join(FORMATS)}.")
@@ -68,6 +70,8 @@ def rebuild(
     on_fault = OnFault.of(skip_missing)
     opened = open_release(release, revision, token)
     clips = (filters or Filters()).apply(of_configs(clips_with_text(opened), configs or opened.configs))
+    if words or FORMATS[format].takes_words:
+        clips = with_words(opened, clips, required=words)
     mention_manual_edits(opened)
     found = longest_first(find_media(opened, clips, MediaRoot(media_root)))
     output = Output(absolute(out), sampling_rate, opened.version)

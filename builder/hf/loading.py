@@ -29,6 +29,10 @@ class LoadOptions(TypedDict, total=False):
     max_duration_ms: int | None
     min_confidence: float | None
     skip_overlap: bool
+    speakers: Sequence[str] | str | None
+    languages: Sequence[str] | str | None
+    children: Sequence[str] | str | None
+    words: bool
     seed: int | None
     rank: int
     world_size: int
@@ -114,6 +118,10 @@ def load_dataset(
     max_duration_ms: int | None = None,
     min_confidence: float | None = None,
     skip_overlap: bool = False,
+    speakers: Sequence[str] | str | None = None,
+    languages: Sequence[str] | str | None = None,
+    children: Sequence[str] | str | None = None,
+    words: bool = False,
     seed: int | None = None,
     rank: int = 0,
     world_size: int = 1,
@@ -129,18 +137,28 @@ def load_dataset(
 
     `path` is a release's folder or Hub repository. Without `media_root`, it must hold audio shards, as the output of
     `rebuild` does. Missing or faulty media are refused, unless `skip_missing` says to go on without them.
+    `words` adds each clip's words, and its phones if the release has them, with times from the clip's start.
 
     `seed` shuffles, `rank` and `world_size` take one rank's share, and `bucket_batch_size` makes each run of that many
     clips alike in duration. These and the filters act on the timestamps, before anything is cut.
     """
     schedule = Schedule(seed, rank, world_size, bucket_batch_size)
     filters = Filters(
-        corpora, min_age_months, max_age_months, min_duration_ms, max_duration_ms, min_confidence, skip_overlap
+        corpora=corpora,
+        min_age_months=min_age_months,
+        max_age_months=max_age_months,
+        min_duration_ms=min_duration_ms,
+        max_duration_ms=max_duration_ms,
+        min_confidence=min_confidence,
+        skip_overlap=skip_overlap,
+        speakers=speakers,
+        languages=languages,
+        children=children,
     )
     on_fault = OnFault.of(skip_missing)
     workers = Workers(num_proc)
     specs = _split_specs(split)
-    source = ClipSource.of(Request(path, name, specs, filters, sampling_rate, revision, token), media_root)
+    source = ClipSource.of(Request(path, name, specs, filters, sampling_rate, revision, token, words), media_root)
     # A single stream checks each file as it comes to it, so that it starts at once. Ranks must agree beforehand.
     source.keep_usable(on_fault, workers, inspect=not streaming or (skip_missing and world_size > 1))
     loaded = {}
@@ -162,6 +180,7 @@ def open_clips(
     media_root: StrPath | None = None,
     split: str = "train",
     filters: Filters | None = None,
+    words: bool = False,
     skip_missing: bool = False,
     sampling_rate: int | None = None,
     num_proc: int | None = None,
@@ -170,7 +189,7 @@ def open_clips(
     token: str | None = None,
 ) -> Clips:
     """A map-style dataset that cuts each clip when it is asked for, with the rows that `load_dataset` gives."""
-    request = Request(path, name, [split], filters or Filters(), sampling_rate, revision, token)
+    request = Request(path, name, [split], filters or Filters(), sampling_rate, revision, token, words)
     source = ClipSource.of(request, media_root)
     source.keep_usable(OnFault.of(skip_missing), Workers(num_proc), inspect=True)
     return source.clips(source.tables[split], clip_cache_gb)

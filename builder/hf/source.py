@@ -17,6 +17,7 @@ from childes_aligned.builder.clips.held_back import clips_with_text
 from childes_aligned.builder.clips.random_access import Clips, MediaClips, ShardClips, read_shards
 from childes_aligned.builder.clips.tables import in_order, is_among, of_configs
 from childes_aligned.builder.clips.unusable import OnFault, mention_manual_edits, with_usable_media
+from childes_aligned.builder.clips.words import WORD_COLUMNS, with_words
 from childes_aligned.builder.export.card_header import CARD, read_card_header
 from childes_aligned.builder.hf.fetching import fetch, open_release
 from childes_aligned.builder.hf.info import describe
@@ -26,8 +27,8 @@ from childes_aligned.builder.media.finding import MediaRoot
 from childes_aligned.builder.parallel.workers import Workers
 from childes_aligned.metadata.errors import UsageError
 from childes_aligned.metadata.records import SAMPLE_RATE, SPLITS
-from childes_aligned.metadata.release.reading import Release
-from childes_aligned.metadata.release.schema import INFO
+from childes_aligned.metadata.release.reading import Release, holds_release, with_role_and_language
+from childes_aligned.metadata.release.schema import FILES, INFO
 from childes_aligned.metadata.storage.paths import StrPath, user_path
 
 
@@ -41,11 +42,13 @@ class Request(NamedTuple):
     rate: int | None
     revision: str | None
     token: str | None
+    words: bool = False
 
 
 class ClipSource(ABC):
     def __init__(self, request: Request, clips: pa.Table, version: str | None, stored_rate: int) -> None:
-        self.tables = _by_split(request.filters.apply(clips), request.splits)
+        chosen = request.filters.apply(with_role_and_language(clips) if "role" not in clips.column_names else clips)
+        self.tables = _by_split(chosen.select(clips.column_names), request.splits)
         self.rate = stored_rate if request.rate is None else request.rate
         check_rate(self.rate)
         self._request = request
@@ -57,6 +60,13 @@ class ClipSource(ABC):
 
     def info(self, table: pa.Table) -> datasets.DatasetInfo:
         return describe(table, self._request.config, self._version, self.rate)
+
+    def _add_words(self, release: Release) -> None:
+        """All splits are done together, so that they have the same columns."""
+        whole = with_words(release, pa.concat_tables(self.tables.values()))
+        for spec, table in self.tables.items():
+            self.tables[spec] = whole.slice(0, len(table))
+            whole = whole.slice(len(table))
 
     @abstractmethod
     def keep_usable(self, on_fault: OnFault, workers: Workers, *, inspect: bool) -> None:
@@ -81,6 +91,8 @@ class MediaSource(ClipSource):
         mention_manual_edits(release)
         clips = of_configs(clips_with_text(release), [request.config])
         super().__init__(request, in_order(clips), release.version, SAMPLE_RATE)
+        if request.words:
+            self._add_words(release)
         self._media = find_media(release, pa.concat_tables(self.tables.values()), MediaRoot(media_root))
 
     def keep_usable(self, on_fault: OnFault, workers: Workers, *, inspect: bool) -> None:
@@ -114,6 +126,13 @@ class ShardSource(ClipSource):
         features = json.loads(whole.schema.metadata[b"huggingface"])["info"]["features"]
         clips = whole.drop_columns(["audio"]).append_column("row", pa.array(np.arange(len(whole))))
         super().__init__(request, clips, version, int(features["audio"]["sampling_rate"]))
+        self._added: list[str] = []  # the columns that the shards themselves lack
+        if request.words and "words" not in clips.column_names:
+            folder = fetch(_path_of(request), FILES, request.revision, request.token)
+            if not holds_release(folder):
+                raise UsageError(f"The shards in {request.path} have no word times. Run rebuild again with --words.")
+            self._add_words(Release(folder))
+            self._added = [name for name in WORD_COLUMNS if name in next(iter(self.tables.values())).column_names]
 
     def info(self, table: pa.Table) -> datasets.DatasetInfo:
         return super().info(table.drop_columns(["row"]))
@@ -129,7 +148,11 @@ class ShardSource(ClipSource):
     ) -> datasets.Dataset:
         info = self.info(table)
         pieces = [datasets.Dataset.from_file(str(path)) for path in self._shards]
-        dataset = datasets.concatenate_datasets(pieces, info, datasets.Split(split)).select(table["row"].to_numpy())
+        stored_info = self.info(table.drop_columns(self._added))
+        dataset = datasets.concatenate_datasets(pieces, stored_info, datasets.Split(split))
+        dataset = dataset.select(table["row"].to_numpy())
+        for name in self._added:
+            dataset = dataset.add_column(name, table[name].combine_chunks(), feature=info.features[name])
         return dataset.cast_column("audio", info.features["audio"])
 
 
@@ -138,9 +161,13 @@ def names_split(spec: str, split: str) -> bool:
     return spec == "all" or split in spec
 
 
+def _path_of(request: Request) -> StrPath:
+    return request.path.folder if isinstance(request.path, Release) else request.path
+
+
 def _audio_shards(request: Request) -> tuple[list[Path], str | None]:
     """The shards of the splits that are asked for, fetched if they are on the Hub, and the dataset's version."""
-    path = request.path.folder if isinstance(request.path, Release) else request.path
+    path = _path_of(request)
     folder = fetch(path, [CARD, INFO], request.revision, request.token)
     files, version = read_card_header(folder)
     if (folder / INFO).exists():

@@ -38,6 +38,7 @@ class Media:
     fingerprint: bytes | None = None
     clip_prints: bytes | None = field(default=None, repr=False)
     needed_ms: int = 0  # where the last clip ends
+    corpus: str = ""
 
     @property
     def usable(self) -> bool:
@@ -74,7 +75,7 @@ def find_media(release: Release, clips: pa.Table, root: MediaRoot) -> list[Media
     found = []
     for row in release.recordings.select(["recording_id", "duration_ms", "fingerprint", "clip_prints"]).to_pylist():
         if (name := row["recording_id"]) in needed:
-            media = Media(status=MediaStatus.FOUND, needed_ms=needed[name], **row)
+            media = Media(status=MediaStatus.FOUND, needed_ms=needed[name], corpus=release.places[name].corpus, **row)
             try:
                 found.append(replace(media, path=root.find(release.places[name])))
             except MediaError as error:

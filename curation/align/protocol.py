@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.align.settings import Settings
+from childes_aligned.curation.recognisers.acoustics.activity import Activity
 from childes_aligned.curation.recognisers.acoustics.frames import Frames
 from childes_aligned.curation.recognisers.spelling import Spelling
 from childes_aligned.curation.recognisers.top_tokens import TopTokens
@@ -25,6 +26,7 @@ class AlignerInput:
     streams: Mapping[str, Sequence[Word]]  # each recogniser's timed words, in that spelling
     frames: Callable[[], Frames]  # what the signal itself says
     tokens: Callable[[], TopTokens | None] = lambda: None  # the emissions of the first recogniser that has word pieces
+    activity: Callable[[], Activity | None] = lambda: None  # the segmenter's, if it ran with a recogniser
     second_opinion: SecondOpinion | None = None
 
 

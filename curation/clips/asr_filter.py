@@ -8,6 +8,7 @@ from childes_aligned.curation.clips.settings import AsrSettings
 from childes_aligned.curation.recognisers.listening import clip_texts
 from childes_aligned.curation.recognisers.registry import Model
 from childes_aligned.curation.recognisers.word_errors import Errors, count_errors
+from childes_aligned.metadata.languages import language_named
 from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import LeftOut
 
@@ -28,7 +29,8 @@ def filter_clips(
     kept = []
     left_out = []
     for clip, heard in zip(clips, clip_texts(model, (recording.read(clip.span) for clip in clips)), strict=True):
-        if reason := objection(count_errors(clip.text, heard, model.language), settings):
+        language = language_named(clip.language) if clip.language else model.language
+        if reason := objection(count_errors(clip.text, heard, language), settings):
             left_out += clip.left_out(recording_id, reason, f"heard: {heard}")
         else:
             kept.append(clip)

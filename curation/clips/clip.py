@@ -15,6 +15,7 @@ class Clip(NamedTuple):
     utterance_indices: tuple[int, ...]
     confidence: float | None = None
     overlap: bool | None = None
+    language: str | None = None
 
     def left_out(self, recording_id: str, reason: Reason, detail: str = "") -> list[LeftOut]:
         """A row for each utterance. The first carries the clip's duration."""

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import pyarrow.compute as pc
-
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.builder.media.finding import MediaRoot
 from childes_aligned.curation.align.bullets import own_bullets
@@ -18,6 +16,7 @@ from childes_aligned.curation.clips.keyword_windows import Phrase, WindowKind, W
 from childes_aligned.curation.clips.settings import ClipSettings
 from childes_aligned.curation.clips.silence import is_silent
 from childes_aligned.curation.history.edits import Edits
+from childes_aligned.curation.history.stored_timings import stored_rows, timings_of
 from childes_aligned.curation.recognisers.listening import Listener
 from childes_aligned.curation.recognisers.registry import Model
 from childes_aligned.curation.recognisers.store import StreamStore
@@ -25,11 +24,9 @@ from childes_aligned.curation.release.results import Result, result_of, with_col
 from childes_aligned.curation.release.runner import Outcome
 from childes_aligned.curation.release.saved_results import SavedResults
 from childes_aligned.curation.release.tasks import media_of
-from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import MAX_RECORDING_MS, LeftOut, Span, Timing, Transcript, Word
 from childes_aligned.metadata.release.reading import Release
-from childes_aligned.metadata.statuses import LineStatus
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.transcripts.formats import read_transcript
 from childes_aligned.metadata.transcripts.selection import Selection
@@ -62,7 +59,7 @@ class KeywordFinder:
     store: StreamStore
 
     def work(self, source: Source, saved: SavedResults, edits: Edits) -> Outcome:
-        transcript = read_transcript(source)
+        transcript = read_transcript(source, self.selection)
         hits = list(self._hits(transcript))
         if not hits:
             return None
@@ -118,7 +115,7 @@ class KeywordFinder:
                     left_out.append(LeftOut(name, Reason.OVERLAPS_SAME_WORD, label, utterance_index=number))
                 else:
                     clip = Clip("general", span, span, line.text, line.speaker, (number,), timing.confidence)
-                    found.append(_LabelledClip(clip, label, check))
+                    found.append(_LabelledClip(clip._replace(language=transcript.language_of(line)), label, check))
         result = result_of(transcript, timings, [item.clip for item in found], left_out, recording)
         return with_columns(result, label=[item.label for item in found], word_check=[item.check for item in found])
 
@@ -139,22 +136,9 @@ def _repeats(span: Span, label: str, found: Sequence[_LabelledClip]) -> bool:
     return any(2 * span.overlap_ms(other) > span.duration_ms for other in earlier)
 
 
-def _curated_timings(release: Path, transcript: Transcript) -> list[Timing]:
-    rows = Release(release).read("utterances", pc.field("recording_id") == transcript.recording_id).to_pylist()
-    lines = transcript.utterances
+def _curated_timings(folder: Path, transcript: Transcript) -> list[Timing]:
+    release = Release(folder)
+    rows = stored_rows(release, [transcript.recording_id])[transcript.recording_id]
     if not rows:
-        return [Timing.unresolved(Reason.NOT_CURATED)] * len(lines)
-    # The lines of a pushed release have no text.
-    if len(rows) != len(lines) or any(
-        row["text"] not in ("", line.text) for row, line in zip(rows, lines, strict=True)
-    ):
-        raise InputError(f"{release} was made from another version of {transcript.recording_id}. Curate it again.")
-    timings = []
-    for row in rows:
-        if row["start_ms"] is None:
-            timings.append(Timing.unresolved(Reason.UNRESOLVED_WHEN_CURATED))
-        else:
-            span = Span(row["start_ms"], row["end_ms"])
-            words = tuple(Word(**word) for word in row["words"] or ())
-            timings.append(Timing(span, LineStatus(row["status"]), confidence=row["confidence"], words=words))
-    return timings
+        return [Timing.unresolved(Reason.NOT_CURATED)] * len(transcript.utterances)
+    return timings_of(release, rows, transcript)

@@ -44,7 +44,7 @@ class ClipMaker:
         general, left_out = general_clips(transcript, self.selection, decision, duration_ms, self.settings)
         left_out += decision.remarks
         if not self.selection.speakers(transcript):
-            left_out.append(LeftOut(name, Reason.NO_TARGET_CHILD))
+            left_out.append(self.selection.nobody_in(transcript))
         audible = []
         for clip in general:
             if recording and is_silent(recording, clip.speech, self.settings.silence_dbfs):

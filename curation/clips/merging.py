@@ -1,6 +1,6 @@
 """Merging and padding timed lines into the clips of the `general` config."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from childes_aligned.curation.align.protocol import Decision
@@ -29,14 +29,13 @@ def general_clips(
     timings = decision.timings
     timed = [(line.speaker, timing.span) for line, timing in zip(lines, timings, strict=True) if timing.span]
     everything = Neighbours([*(span for _, span in timed), *decision.other_speech])
-    unclear = {index for index, line in enumerate(lines) if UNINTELLIGIBLE in line.speech.words}
     clips = []
     left_out = []
     for speaker in selection.speakers(transcript):
         others = Neighbours([*(span for who, span in timed if who != speaker), *decision.other_speech])
         usable, unusable = _sort_out_lines(transcript, selection, timings, speaker)
         left_out += unusable
-        for indices, speech in _merge(usable, unclear, others, settings):
+        for indices, speech in _merge(transcript, usable, others, settings):
             span = _padded(speech, everything, duration_ms, settings)
             confidences = [confidence for i in indices if (confidence := timings[i].confidence) is not None]
             clip = Clip(
@@ -48,6 +47,7 @@ def general_clips(
                 utterance_indices=indices,
                 confidence=min(confidences, default=None),
                 overlap=any(lines[i].speech.has_overlap for i in indices) or others.reach_into(span, _MIN_OVERLAP_MS),
+                language=transcript.language_of(lines[indices[0]]),
             )
             clips.append(clip)
     return sorted(clips), left_out
@@ -67,8 +67,8 @@ def _sort_out_lines(
             reason = timings[index].reason or Reason.NOT_FOUND
         elif not line.speech.is_vocal:
             reason = Reason.NO_SPEECH
-        elif not selection.has_language_of_line(line):
-            reason = Reason.NOT_ENGLISH
+        elif not selection.has_language_of_line(transcript, line):
+            reason = selection.language_reason
         else:
             usable[index] = span
             continue
@@ -78,20 +78,20 @@ def _sort_out_lines(
 
 
 def _merge(
-    spans: Mapping[int, Span], unclear: Container[int], others: Neighbours, settings: ClipSettings
+    transcript: Transcript, spans: Mapping[int, Span], others: Neighbours, settings: ClipSettings
 ) -> list[_Group]:
     groups: list[_Group] = []
+    last_kind = None
     for index, span in spans.items():
-        is_alike = bool(groups) and (index in unclear) == (groups[-1].indices[-1] in unclear)
-        if (
-            groups
-            and (is_alike or settings.merge_unintelligible)
-            and _can_join(groups[-1], index, span, others, settings)
-        ):
+        line = transcript.utterances[index]
+        is_kept_apart = UNINTELLIGIBLE in line.speech.words and not settings.merge_unintelligible
+        kind = (transcript.language_of(line), is_kept_apart)
+        if kind == last_kind and _can_join(groups[-1], index, span, others, settings):
             indices, before = groups[-1]
             groups[-1] = _Group((*indices, index), Span(before.start_ms, max(before.end_ms, span.end_ms)))
         else:
             groups.append(_Group((index,), span))
+        last_kind = kind
     return groups
 
 

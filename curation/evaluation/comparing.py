@@ -23,6 +23,7 @@ from childes_aligned.curation.evaluation.boundaries import (
     score,
     spans_of,
 )
+from childes_aligned.curation.evaluation.by_child import CHILD_SCHEMA, child_table, child_table_text
 from childes_aligned.curation.evaluation.judging import judged
 from childes_aligned.curation.evaluation.metric import bounded_wer
 from childes_aligned.curation.evaluation.text_table import text_table
@@ -30,9 +31,11 @@ from childes_aligned.curation.recognisers.registry import Model
 from childes_aligned.curation.recognisers.word_errors import Errors, count_errors
 from childes_aligned.metadata.children.ages import age_band
 from childes_aligned.metadata.errors import UsageError, warn
+from childes_aligned.metadata.languages import DEFAULT_LANGUAGE, language_named
 from childes_aligned.metadata.records import UNINTELLIGIBLE, Span
 from childes_aligned.metadata.release.reading import Release
 from childes_aligned.metadata.storage.paths import StrPath, user_path
+from childes_aligned.metadata.tables.saving import save_table
 from childes_aligned.metadata.transcripts.chat_lines import speech_of
 
 GROUPINGS = ("age", "corpus", "length")
@@ -53,9 +56,15 @@ class Row(NamedTuple):
 class Evaluation:
     rows: list[Row]
     judge: str | None
+    by_child: pa.Table  # speech time, turns and yield, for each release, child and role
+
+    def save(self, path: StrPath) -> None:
+        """Save the table by child."""
+        save_table(self.by_child, path)
 
     def __str__(self) -> str:
         sections = [self._table(by) for by in ("all", *GROUPINGS)]
+        sections.append(child_table_text(self.by_child))
         if self.judge:
             sections.insert(0, f"Bounded WER is that of {self.judge} on the cut clips.")
         return "\n\n".join(sections)
@@ -113,7 +122,8 @@ def evaluate(
         if model and media_root and len(clips):
             clips, heard = judged(release, clips, MediaRoot(media_root), model, OnFault.of(skip_missing), Workers(jobs))
         rows += _rows(name, release, clips, heard, lines, ages)
-    return Evaluation(rows, model.source if model else None)
+    children = [child_table(name, release, config) for name, release in opened.items()]
+    return Evaluation(rows, model.source if model else None, pa.concat_tables([CHILD_SCHEMA.empty_table(), *children]))
 
 
 def _rows(
@@ -126,12 +136,14 @@ def _rows(
 ) -> Iterator[Row]:
     groups: dict[tuple[str, str], _Group] = defaultdict(_Group)
     groups["all", ""] = _Group()
-    for clip in clips.select(["recording_id", "start_ms", "end_ms", "text", "corpus", "age_months"]).to_pylist():
+    columns = ["recording_id", "start_ms", "end_ms", "text", "corpus", "age_months", "language"]
+    for clip in clips.select(columns).to_pylist():
         span = Span(clip["start_ms"], clip["end_ms"])
-        words = speech_of(clip["text"]).words
+        language = language_named(clip["language"] or DEFAULT_LANGUAGE.code)
+        words = speech_of(clip["text"], language.code).words
         text = heard.get((clip["recording_id"], span))
         # A clip with unintelligible speech has no reference to be scored against.
-        errors = None if text is None or UNINTELLIGIBLE in words else count_errors(" ".join(words), text)
+        errors = None if text is None or UNINTELLIGIBLE in words else count_errors(" ".join(words), text, language)
         for key in _keys(age_band(clip["age_months"]), clip["corpus"], len(words)):
             groups[key].clips += 1
             groups[key].ms += span.duration_ms

@@ -11,6 +11,7 @@ from childes_aligned.curation.recognisers.registry import BUILT_IN, Model
 from childes_aligned.metadata.errors import UsageError
 from childes_aligned.metadata.release.info import Choices, ModelRecord, SettingValue
 from childes_aligned.metadata.release.reading import Release
+from childes_aligned.metadata.transcripts.selection import Names, Selection, as_names, language_codes
 
 _DEFAULT_MODELS_OF_0_1 = (["parakeet", "wav2vec2"], ["parakeet", "canary", "whisper", "wav2vec2"])
 _MIN_CONFIDENCE_OF_0_1 = 0.35
@@ -49,6 +50,20 @@ def published_name(name: str, record: ModelRecord | None) -> str | None:
     if name in BUILT_IN and source == BUILT_IN[name].source:
         return name
     return source if source and REPO_ID.fullmatch(source) and Model.named(source).name == name else None
+
+
+def resolve_selection(inherited: Choices, speakers: Names | None, languages: Names | None) -> tuple[Choices, Selection]:
+    """The choices to pass on, and the speakers and languages for a run."""
+    choices = replace(
+        inherited,
+        speakers=as_names(speakers or ()) or inherited.speakers,
+        languages=language_codes(languages or ()) or inherited.languages,
+    )
+    return choices, selection_of(choices)
+
+
+def selection_of(choices: Choices) -> Selection:
+    return Selection.of(choices.speakers, choices.languages)
 
 
 def default_settings(method: str) -> Settings:

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from childes_aligned.builder.clips.held_back import held_back
 from childes_aligned.builder.clips.tables import is_among
+from childes_aligned.builder.clips.words import WORD_COLUMNS
 from childes_aligned.curation.history.past import history_table
 from childes_aligned.curation.hub.public_history import public_past, whole_past
 from childes_aligned.curation.hub.public_info import public_info, public_model_names
@@ -21,7 +22,7 @@ _SPAN = ("start_ms", "end_ms")
 _CHILD = ("child_id", "child_age", "age_months", "child_sex", "child_group")
 _CLIP_COLUMNS = (
     *("config", "clip_id", "recording_id", *_SPAN, "text", "split", "corpus", "speaker", *_CHILD),
-    *("utterance_indices", "confidence", "overlap", "label", "word_check", "match", "score"),
+    *("utterance_indices", "confidence", "overlap", "role", "language", "label", "word_check", "match", "score"),
 )
 _RECORDING_COLUMNS = (
     *("recording_id", "corpus", "path", "collection", "media", "split"),
@@ -29,7 +30,7 @@ _RECORDING_COLUMNS = (
 )
 _UTTERANCE_COLUMNS = (
     *("recording_id", "utterance_index", "speaker", "status", *_SPAN),
-    *("bullet_start_ms", "bullet_end_ms", "confidence"),
+    *("bullet_start_ms", "bullet_end_ms", "confidence", "role", "language"),
 )
 _LEFT_OUT_COLUMNS = ("recording_id", "reason", "fault", "config", "utterance_index", "duration_ms")
 
@@ -44,13 +45,14 @@ def write_public_release(release: Release, folder: Path, version: str, earlier: 
     rules_at_work = is_public & ~pc.field("fault") & is_among("reason", Reason)
     tables = {
         "recordings": [_only(release.recordings.filter(is_public), "recordings", _RECORDING_COLUMNS)],
-        "utterances": _public_utterances(release, is_public, models),
+        "utterances": _public_utterances(release, is_public, models, _published_lines(clips)),
         "clips": [clips],
         "children": [pa.table(list(zip(*sorted(children.items()), strict=True)), schema=SCHEMAS["children"])],
         "left_out": [_only(release.left_out.filter(rules_at_work), "left_out", _LEFT_OUT_COLUMNS)],
         "history": [history_table(public_past(own, names) for own in whole_past(release, earlier))],
     }
-    return write_release(folder, version, public_info(release.making, models), tables)
+    info = public_info(release.making, models, set(pc.unique(clips["corpus"]).to_pylist()))
+    return write_release(folder, version, info, tables)
 
 
 def _public_clips(release: Release) -> pa.Table:
@@ -74,14 +76,35 @@ def _only(table: pa.Table, name: str, allowed: Collection[str]) -> pa.Table:
     return pa.table(columns, schema=SCHEMAS[name])
 
 
-def _public_utterances(release: Release, is_public: pc.Expression, models: Mapping[str, str]) -> Iterator[pa.Table]:
-    for batch in pq.ParquetFile(release.path_of("utterances.parquet")).iter_batches(100_000):
-        table = pa.Table.from_batches([batch]).filter(is_public).combine_chunks()
+def _published_lines(clips: pa.Table) -> pa.Array:
+    """The lines whose text goes with a clip. A labelled clip is a part of its line, and its text may be a label."""
+    if "label" in clips.column_names:
+        return pa.array([], pa.string())
+    clips = clips.filter(pc.field("text") != "")
+    indices = clips["utterance_indices"].combine_chunks()
+    return _line_names(clips["recording_id"].take(pc.list_parent_indices(indices)), indices.flatten()).combine_chunks()
+
+
+def _line_names(recording_ids: pa.ChunkedArray, indices: pa.Array) -> pa.ChunkedArray:
+    return pc.binary_join_element_wise(recording_ids, indices.cast(pa.string()), ":")
+
+
+def _public_utterances(
+    release: Release, is_public: pc.Expression, models: Mapping[str, str], published_lines: pa.Array
+) -> Iterator[pa.Table]:
+    """Words and phones spell out a line, so only the published lines keep them."""
+    for table in release.read_in_pieces("utterances"):
+        table = table.filter(is_public).combine_chunks()
         if len(table):
+            is_published = pc.is_in(_line_names(table["recording_id"], table["utterance_index"]), published_lines)
+            rows = pc.if_else(is_published, pa.array(np.arange(len(table))), None)
+            changed = {name: table[name].take(rows) for name in WORD_COLUMNS}
+            changed["votes"] = _with_public_voters(table["votes"].chunk(0), models)
             public = _only(table, "utterances", _UTTERANCE_COLUMNS)
-            at = public.column_names.index("votes")
-            votes = _with_public_voters(table["votes"].chunk(0), models).cast(public.field(at).type)
-            yield public.set_column(at, public.field(at), votes)
+            for name, column in changed.items():
+                at = public.column_names.index(name)
+                public = public.set_column(at, public.field(at), column.cast(public.field(at).type))
+            yield public
 
 
 def _with_public_voters(votes: pa.ListArray, models: Mapping[str, str]) -> pa.ListArray:

@@ -42,7 +42,8 @@ class Push:
             f"{self.tag} of {self.repo} ({self.access})",
             f"Since {self.since}:" if self.since else "First version:",
             *(f"  {change}" for change in self.changes),
-            f"Leaving this machine: {what}; each child's id, age, sex and group; the times of the other lines.",
+            f"Leaving this machine: {what}; the times of their words; each child's id, age, sex and group; "
+            "the speakers and times of the other lines.",
             f"Who gets it: {self.audience}.",
             "Some of the values that it holds:",
             *(f"  {column}: {', '.join(map(repr, values))}" for column, values in self.sample.items()),

@@ -1,16 +1,17 @@
 """The part of `release.json` that may leave the machine: numbers, switches and the names of public models."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from childes_aligned.curation.align.registry import ALIGNERS
 from childes_aligned.curation.clips.keyword_windows import WindowKind
 from childes_aligned.curation.history.choices import published_name
 from childes_aligned.curation.recognisers.registry import BUILT_IN, Model
+from childes_aligned.curation.release.merged_info import MIXED
 from childes_aligned.metadata.release.info import Choices, ModelRecord, ReleaseInfo
 
-_METHODS = (*ALIGNERS, "table", "keywords", "locate", "synthetic")
+_METHODS = (*ALIGNERS, "table", "keywords", "locate", "synthetic", MIXED)
 _SETTING_NAME = re.compile(r"[a-z_.]{1,64}")
 
 
@@ -23,7 +24,7 @@ def public_model_names(info: ReleaseInfo) -> dict[str, str]:
     return names
 
 
-def public_info(info: ReleaseInfo, models: Mapping[str, str]) -> ReleaseInfo:
+def public_info(info: ReleaseInfo, models: Mapping[str, str], corpora: Collection[str]) -> ReleaseInfo:
     def is_public_model(name: str) -> bool:
         folder = Model.named(name).name
         return name in ("paper", *BUILT_IN) or published_name(folder, info.models.get(folder)) == name
@@ -48,17 +49,33 @@ def public_info(info: ReleaseInfo, models: Mapping[str, str]) -> ReleaseInfo:
         models=chosen.models if all(map(is_public_model, chosen.models or ())) else None,
         second_opinion=chosen.second_opinion if is_public_model(chosen.second_opinion or "paper") else None,
         settings=public_values(chosen.settings),
+        speakers=chosen.speakers,
+        languages=chosen.languages,
+        phones=chosen.phones,
     )
     records = {
         models[name]: record if published_name(name, record) else ModelRecord(None, None)
         for name, record in info.models.items()
     }
+    origins = [
+        origin._replace(
+            corpora=[name for name in origin.corpora if name in corpora],
+            method=_public_method(origin.method),
+            parameters=public_values(origin.parameters),
+        )
+        for origin in info.merged_from or ()
+    ]
     return ReleaseInfo(
-        method=info.method if info.method in _METHODS else "other",
+        method=_public_method(info.method),
         parameters=public_values(info.parameters),
         models=records,
         ensemble=None if info.ensemble is None else [models[name] for name in info.ensemble],
         asr_checked=info.asr_checked,
         manual_edit=info.manual_edit,
         choices=choices if info.choices else None,
+        merged_from=[origin for origin in origins if origin.corpora] or None,
     )
+
+
+def _public_method(method: str) -> str:
+    return method if method in _METHODS else "other"

@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from childes_aligned.builder.clips.held_back import held_back
@@ -21,7 +22,7 @@ from childes_aligned.builder.hf.fetching import REPO_ID, open_release
 from childes_aligned.builder.media.checking import find_media, inspect_all
 from childes_aligned.builder.media.finding import MediaRoot
 from childes_aligned.builder.parallel.workers import Workers
-from childes_aligned.curation.hub.card import fill_card
+from childes_aligned.curation.hub.card import describe_changes, fill_card
 from childes_aligned.curation.hub.contents import write_public_release
 from childes_aligned.curation.hub.plan import Push, access_of, audience_of, sample_of
 from childes_aligned.curation.hub.repository import MANIFEST, Manifest, Repository, State
@@ -84,10 +85,15 @@ def push(
         files = data_files(_write_shards(public, withheld, media_root, format, shard_hours, jobs))
         shards = all_files(files)
         corpora = sorted(set(withheld.values()))
-        write_text(folder / CARD, fill_card(public, repo, tag, files, with_audio, corpora))
+        changed = changes(earlier, public)
+        card = partial(fill_card, public, repo, tag, files, with_audio, corpora)
+        write_text(
+            folder / CARD, card(describe_changes(earlier, public, last.tag, changed) if earlier and last else "")
+        )
         manifest = Manifest(
             tag=tag,
-            key=digest(tag, shards, [file_digest(folder / name) for name in (*FILES, CARD) if name != _HISTORY]),
+            # What has changed depends on the repository's last version, which is this one once it is committed.
+            key=digest(tag, shards, [file_digest(folder / name) for name in FILES if name != _HISTORY], card()),
             audio_in_history=with_audio or bool(last and last.audio_in_history),
             files=[*shards, *FILES, CARD, MANIFEST],
         )
@@ -111,7 +117,7 @@ def push(
             stale=[] if is_committed else sorted(ours - set(manifest.files)),
             withheld=corpora,
             since=last.tag if last else None,
-            changes=changes(earlier, public),
+            changes=changed,
         )
         if not dry_run:
             if (permission(plan) if callable(permission) else permission) is not True:

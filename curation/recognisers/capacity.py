@@ -1,7 +1,7 @@
 """Which models have to run, and how many workers can hold them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from childes_aligned.builder.parallel.local import core_count
@@ -12,10 +12,10 @@ from childes_aligned.curation.recognisers.store import StreamStore
 _WORKER_BYTES = 2 << 30  # for each model that a worker holds
 
 
-def models_to_run(models: Sequence[Model], recording_ids: Sequence[str], store: StreamStore) -> list[Model]:
-    """The models that lack a stored stream for one of these recordings."""
+def models_to_run(heard: Mapping[Model, Sequence[str]], store: StreamStore) -> list[Model]:
+    """The models that lack a stored stream for one of the recordings that they hear."""
     needed = []
-    for model in models:
+    for model, recording_ids in heard.items():
         lacking = [name for name in recording_ids if not store.paths(model, name)]
         # A model that is known only by its streams cannot run. It fails just the recordings that lack one, unless
         # they all do, which more likely means that its name is misspelt.

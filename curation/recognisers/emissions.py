@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from anyascii import anyascii
 from numpy.typing import NDArray
 
 from childes_aligned.builder.audio.arrays import Floats
@@ -26,7 +27,11 @@ class EmissionFormat:
     frame_ms: int
 
     def spell(self, text: str) -> list[int]:
-        """The numbers of the tokens that write a text, longest first. Characters that have no token are left out."""
+        """The numbers of the tokens that write a text, longest first.
+
+        A letter that has no token is romanised, so an English model spells été as ete. Other characters are left out.
+        """
+        text = "".join(letter if letter in self._letters else anyascii(letter).lower() for letter in text)
         numbers = []
         start = 0
         while start < len(text):
@@ -36,6 +41,10 @@ class EmissionFormat:
                 numbers.append(self.numbers[text[start:end]])
             start = end or start + 1
         return numbers
+
+    @cached_property
+    def _letters(self) -> set[str]:
+        return set("".join(self.tokens))
 
     @cached_property
     def numbers(self) -> dict[str, int]:

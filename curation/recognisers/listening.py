@@ -13,6 +13,7 @@ import numpy as np
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.recognisers.acoustics.frames import Frames, measure
+from childes_aligned.curation.recognisers.acoustics.segmenter import segment
 from childes_aligned.curation.recognisers.ctc import best_words, force_align
 from childes_aligned.curation.recognisers.ctm import read_ctm
 from childes_aligned.curation.recognisers.emissions import Emissions
@@ -77,12 +78,14 @@ class Listener:
     def _make(self, model: Model) -> Path:
         recogniser = load(model)
         emissions: Emissions | TopTokens | None = None
+        activity = None
         words = []
         with Recording(self.path) as recording:
             pieces = windows(recording, recogniser.window_ms)
             if recogniser.token_frame_ms and recording.duration_ms >= recogniser.token_frame_ms:
                 with _failure_of(model):
-                    emissions = speech_tokens(recogniser, recording.read, self.frames.speech)
+                    activity = segment(recording.read, recording.duration_ms)
+                    emissions = speech_tokens(recogniser, recording.read, self.frames.speech, activity)
                 words = within(emissions.words(), Span(0, recording.duration_ms))
             elif recogniser.emission_format is None:
                 words = self._hear(model, pieces)
@@ -92,7 +95,9 @@ class Listener:
                     own = recogniser.emit(window.samples)
                     emissions.fill(window.span, own)
                     words += placed(best_words(own), window)
-        return self.store.put(model, self.recording_id, self.audio_key, words, emissions, recogniser.precision)
+        return self.store.put(
+            model, self.recording_id, self.audio_key, words, emissions, recogniser.precision, activity
+        )
 
     def _hear(self, model: Model, pieces: Iterator[Window]) -> list[Word]:
         recogniser = load(model)

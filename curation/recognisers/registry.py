@@ -5,14 +5,14 @@ import json
 import pkgutil
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from childes_aligned.curation.recognisers.protocol import Recogniser
 from childes_aligned.metadata.errors import ChildesAlignedError, ModelError, UsageError
 from childes_aligned.metadata.extras import require_extras
-from childes_aligned.metadata.languages import DEFAULT_LANGUAGE, Language
+from childes_aligned.metadata.languages import DEFAULT_LANGUAGE, ENGLISH, EUROPEAN_LANGUAGES, Language
 from childes_aligned.metadata.release.info import ModelRecord
 from childes_aligned.metadata.storage.digests import digest
 from childes_aligned.metadata.storage.paths import user_path
@@ -21,17 +21,18 @@ from childes_aligned.metadata.storage.paths import user_path
 class Family(NamedTuple):
     recogniser: str  # as module:class in `models`
     extra: str = "curation"  # that installs its libraries
+    is_told_language: bool = True  # False if it hears the same whatever the language is said to be
 
 
 # By the `model_type` of a checkpoint's config, or by the prefix that names a library.
 FAMILIES = {
-    "parakeet_ctc": Family("parakeet_ctc:ParakeetCtc"),
-    "parakeet_tdt": Family("parakeet:Parakeet"),
+    "parakeet_ctc": Family("parakeet_ctc:ParakeetCtc", is_told_language=False),
+    "parakeet_tdt": Family("parakeet:Parakeet", is_told_language=False),
     "canary": Family("canary:Canary"),
     "whisper": Family("whisper:Whisper"),
-    "wav2vec2": Family("wav2vec2:Wav2Vec2"),
+    "wav2vec2": Family("wav2vec2:Wav2Vec2", is_told_language=False),
     "qwen3_asr": Family("qwen3:Qwen3"),
-    "granite_speech": Family("granite:Granite", "granite"),
+    "granite_speech": Family("granite:Granite", "granite", is_told_language=False),
     "nemo": Family("nemo_models:Nemo", "nemo"),
     "whisperx": Family("whisperx_pipeline:WhisperX", "whisperx"),
 }
@@ -40,19 +41,23 @@ FAMILIES = {
 class Checkpoint(NamedTuple):
     family: str
     source: str
+    languages: frozenset[str] | None = None  # the codes of all that it knows; None if they are too many to list
 
 
+ENGLISH_ONLY = frozenset({ENGLISH.code})
+_EUROPEAN = frozenset(language.code for language in EUROPEAN_LANGUAGES)
+_GRANITE = frozenset({"eng", "fra", "deu", "spa", "por"})
 BUILT_IN = {
-    "parakeet-ctc": Checkpoint("parakeet_ctc", "nvidia/parakeet-ctc-0.6b"),
-    "parakeet": Checkpoint("parakeet_tdt", "nvidia/parakeet-tdt-0.6b-v3"),
-    "canary": Checkpoint("canary", "nvidia/canary-1b-v2"),
+    "parakeet-ctc": Checkpoint("parakeet_ctc", "nvidia/parakeet-ctc-0.6b", ENGLISH_ONLY),
+    "parakeet": Checkpoint("parakeet_tdt", "nvidia/parakeet-tdt-0.6b-v3", _EUROPEAN),
+    "canary": Checkpoint("canary", "nvidia/canary-1b-v2", _EUROPEAN),
     "whisper": Checkpoint("whisper", "openai/whisper-small"),
-    "wav2vec2": Checkpoint("wav2vec2", "facebook/wav2vec2-base-960h"),
+    "wav2vec2": Checkpoint("wav2vec2", "facebook/wav2vec2-base-960h", ENGLISH_ONLY),
     "qwen3": Checkpoint("qwen3_asr", "Qwen/Qwen3-ASR-1.7B-hf"),
-    "granite": Checkpoint("granite_speech", "ibm-granite/granite-speech-3.3-2b"),
+    "granite": Checkpoint("granite_speech", "ibm-granite/granite-speech-3.3-2b", _GRANITE),
     "whisperx": Checkpoint("whisperx", "Systran/faster-whisper-large-v3"),
-    "nemo-parakeet": Checkpoint("nemo", "nvidia/parakeet-tdt-0.6b-v3"),
-    "nemo-canary": Checkpoint("nemo", "nvidia/canary-1b-v2"),
+    "nemo-parakeet": Checkpoint("nemo", "nvidia/parakeet-tdt-0.6b-v3", _EUROPEAN),
+    "nemo-canary": Checkpoint("nemo", "nvidia/canary-1b-v2", _EUROPEAN),
 }
 PAPER = ("parakeet", "canary", "whisperx", "qwen3")
 MAX_MODELS = 12
@@ -78,6 +83,19 @@ class Model:
         if is_local:
             return cls(folder, str(path.resolve()), family or None)
         return cls(folder, source, family or None) if "/" in source or family else cls(folder)
+
+    @property
+    def languages(self) -> frozenset[str] | None:
+        """The codes of the languages that it knows, if there is a list."""
+        return BUILT_IN[self.name].languages if self.name in BUILT_IN else None
+
+    def knows(self, language: str) -> bool:
+        """Without a list, the word of the user who names the model is taken."""
+        return self.languages is None or language in self.languages
+
+    def hearing(self, language: Language) -> "Model":
+        """This model, set to a language if it takes one."""
+        return replace(self, language=language) if not self.family or FAMILIES[self.family].is_told_language else self
 
     @property
     def revision(self) -> str | None:
@@ -135,15 +153,27 @@ def family_of(model: Model) -> str:
 
 
 def load(model: Model) -> Recogniser:
-    """Kept for the life of the process, so that a worker loads each model once. So is a failure."""
-    loaded = _load(model, model.revision if model.source and Path(model.source).is_absolute() else None)
+    """Kept for the life of the process, so that a worker loads each model once. So is a failure.
+
+    A model is held for one language at a time, so that a corpus of many languages needs no more memory.
+    """
+    revision = model.revision if model.source and Path(model.source).is_absolute() else None
+    held = _held(model.hearing(DEFAULT_LANGUAGE), revision)
+    if model.language not in held:
+        held.clear()
+        held[model.language] = _load(model)
+    loaded = held[model.language]
     if isinstance(loaded, ChildesAlignedError):
         raise loaded
     return loaded
 
 
 @functools.lru_cache(maxsize=MAX_MODELS)
-def _load(model: Model, revision: str | None) -> Recogniser | ChildesAlignedError:
+def _held(model: Model, revision: str | None) -> dict[Language, Recogniser | ChildesAlignedError]:
+    return {}
+
+
+def _load(model: Model) -> Recogniser | ChildesAlignedError:
     require([model])
     try:
         kind = pkgutil.resolve_name(f"{__package__}.models.{FAMILIES[family_of(model)].recogniser}")

@@ -16,12 +16,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from childes_aligned.curation.recognisers.acoustics.activity import Activity
 from childes_aligned.curation.recognisers.ctm import ctm_text
 from childes_aligned.curation.recognisers.emissions import EmissionFormat, Emissions
 from childes_aligned.curation.recognisers.precision import Precision, requested_precision
 from childes_aligned.curation.recognisers.registry import Model
 from childes_aligned.curation.recognisers.top_tokens import TopTokens
 from childes_aligned.metadata.errors import InputError, UsageError
+from childes_aligned.metadata.languages import DEFAULT_LANGUAGE
 from childes_aligned.metadata.records import Word
 from childes_aligned.metadata.storage.digests import digest
 from childes_aligned.metadata.storage.files import WORK, atomic, write_text
@@ -29,6 +31,7 @@ from childes_aligned.metadata.storage.paths import StrPath, absolute
 
 EMISSIONS_SUFFIX = ".letters.npz"
 TOKENS_SUFFIX = ".tokens.npz"
+ACTIVITY_SUFFIX = ".activity.npz"
 _OURS = "made-by-curate"  # marks a folder that `curate` fills, as against one that it only reads
 # What a file of emissions holds if it does not state its format.
 _ENGLISH_LETTERS = EmissionFormat(("", " ", "'", *string.ascii_lowercase), frame_ms=20)
@@ -42,6 +45,7 @@ class Provenance(NamedTuple):
     audio: str  # a digest of the media file
     ctm: str  # a digest of the stream itself
     precision: str | None = None  # older streams do not say
+    language: str = DEFAULT_LANGUAGE.code  # that the model was told to hear
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,7 @@ class StreamStore:
         words: Sequence[Word],
         emissions: Emissions | TopTokens | None,
         precision: Precision | None = None,
+        activity: Activity | None = None,
     ) -> Path:
         """The CTM goes last, so that one that exists is whole and is described by its record."""
         path = self.writable / model.name / f"{recording_id}.ctm"
@@ -81,7 +86,14 @@ class StreamStore:
             with atomic(path.with_suffix(EMISSIONS_SUFFIX)) as temporary, temporary.open("wb") as file:
                 format = emissions.format
                 np.savez_compressed(file, letters=emissions.costs, tokens=format.tokens, frame_ms=format.frame_ms)
-        made = Provenance(model.public_source, model.revision, audio_key, digest(text.encode()), precision)
+        if activity is None:
+            path.with_suffix(ACTIVITY_SUFFIX).unlink(missing_ok=True)
+        else:
+            with atomic(path.with_suffix(ACTIVITY_SUFFIX)) as temporary:
+                activity.save(temporary)
+        made = Provenance(
+            model.public_source, model.revision, audio_key, digest(text.encode()), precision, model.language.code
+        )
         write_text(path.with_suffix(".json"), json.dumps(made._asdict()))
         write_text(path, text)
         return path
@@ -134,6 +146,14 @@ def stored_tokens(stream: Path) -> TopTokens | None:
         return TopTokens.load(path)
 
 
+def stored_activity(stream: Path) -> Activity | None:
+    path = stream.with_suffix(ACTIVITY_SUFFIX)
+    if not path.exists():
+        return None
+    with _reading(path):
+        return Activity.load(path)
+
+
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
     try:
@@ -153,6 +173,6 @@ def _is_from(model: Model, made: Provenance) -> bool:
     """
     if model.source is None:
         return True
-    if requested_precision() not in (None, made.precision):
+    if requested_precision() not in (None, made.precision) or made.language != model.language.code:
         return False
     return made.source == model.public_source and model.revision in (None, made.revision)

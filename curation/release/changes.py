@@ -1,5 +1,8 @@
 """What differs between two versions of a release."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -11,14 +14,41 @@ from childes_aligned.curation.history.past import child_key, path_key, read_past
 from childes_aligned.metadata.records import Span
 from childes_aligned.metadata.release.reading import Release
 
-_SAME = ["config", "recording_id", "start_ms", "end_ms"]
+_PLACE = ["config", "recording", "speaker", "start_ms", "end_ms"]
+
+
+class ChangeKind(StrEnum):
+    ADDED = "added"
+    REMOVED = "removed"
+    MOVED = "moved"  # it has other edges, but overlaps a clip of the same speaker that was there
+    REWORDED = "reworded"
+    MOVED_AND_REWORDED = "moved and reworded"
+
+
+class _Clip(NamedTuple):
+    span: Span
+    text: str
+    recording_id: str
+
+
+class ClipChange(NamedTuple):
+    kind: ChangeKind
+    config: str
+    recording_id: str
+    speaker: str
+    old_span: Span | None
+    new_span: Span | None
+    old_text: str | None
+    new_text: str | None
 
 
 class Change(NamedTuple):
+    """The changes in one config, counted. A clip that was both moved and reworded counts as each."""
+
     config: str
     added: int
     removed: int
-    moved: int  # other edges, but overlapping a clip that was there
+    moved: int
     reworded: int
     hours: tuple[float, float]
     children: tuple[int, int]
@@ -32,25 +62,98 @@ class Change(NamedTuple):
 
 
 def changes(old: Release | None, new: Release) -> list[Change]:
-    before, after = old.clips if old else new.clips[:0], new.clips
+    return counted(old, new, clip_changes(old, new) if old else ())
+
+
+def counted(old: Release | None, new: Release, clips: Sequence[ClipChange]) -> list[Change]:
+    counts = Counter((clip.config, clip.kind) for clip in clips)
     found = []
     for config in dict.fromkeys([*new.configs, *(old.configs if old else ())]):
-        a, b = (t.filter(pc.field("config") == config).select([*_SAME, "text", "child_id"]) for t in (before, after))
-        gone, come = a.join(b, _SAME, join_type="left anti"), b.join(a, _SAME, join_type="left anti")
-        moved = _overlapping(gone, come)
-        reworded = len(b.join(a, [*_SAME, "text"], join_type="left anti")) - len(come)
-        old_children, new_children = (pc.count_distinct(table["child_id"]).as_py() for table in (a, b))
+        after = new.clips.filter(pc.field("config") == config)
+        before = old.clips.filter(pc.field("config") == config) if old else after[:0]
+        both = counts[config, ChangeKind.MOVED_AND_REWORDED]
         change = Change(
             config=config,
-            added=len(come) - moved,
-            removed=len(gone) - moved,
-            moved=moved,
-            reworded=reworded,
-            hours=(hours(a), hours(b)),
-            children=(old_children, new_children),
+            added=counts[config, ChangeKind.ADDED] if old else len(after),
+            removed=counts[config, ChangeKind.REMOVED],
+            moved=counts[config, ChangeKind.MOVED] + both,
+            reworded=counts[config, ChangeKind.REWORDED] + both,
+            hours=(hours(before), hours(after)),
+            children=(pc.count_distinct(before["child_id"]).as_py(), pc.count_distinct(after["child_id"]).as_py()),
         )
         found.append(change)
     return found
+
+
+def clip_changes(old: Release, new: Release) -> list[ClipChange]:
+    """Each clip that differs, in order of config, recording and time."""
+    before = _comparable(old, new)
+    after = _comparable(new, old)
+    gone = _by_speaker(before.join(after, [*_PLACE, "text"], join_type="left anti"))
+    come = _by_speaker(after.join(before, [*_PLACE, "text"], join_type="left anti"))
+    found = []
+    for config, recording, speaker in gone.keys() | come.keys():
+        for was, now in _pairs(gone[config, recording, speaker], come[config, recording, speaker]):
+            if (kind := _kind(was, now)) and (either := now or was):
+                spans = (was and was.span, now and now.span)
+                texts = (was and was.text, now and now.text)
+                found.append(ClipChange(kind, config, either.recording_id, speaker, *spans, *texts))
+    return sorted(
+        found, key=lambda own: (own.config != "general", *own[1:3], own.new_span or own.old_span, own.speaker)
+    )
+
+
+def _comparable(release: Release, other: Release) -> pa.Table:
+    """The clips, with a column that names a recording alike in both releases, even if their roots differed."""
+    clips = release.clips
+    places = release.places
+    keys = [name if name in other.places else path_key(place) for name, place in places.items()]
+    numbers = pc.index_in(clips["recording_id"], pa.array(list(places), pa.string()))
+    table = clips.select(["config", "recording_id", "start_ms", "end_ms", "text"])
+    table = table.append_column("speaker", clips["speaker"].fill_null(""))
+    return table.append_column("recording", pa.array(keys, pa.string()).take(numbers))
+
+
+def _by_speaker(clips: pa.Table) -> dict[tuple[str, str, str], list[_Clip]]:
+    found: dict[tuple[str, str, str], list[_Clip]] = defaultdict(list)
+    columns = (clips[name].to_pylist() for name in (*_PLACE, "text", "recording_id"))
+    for config, recording, speaker, start_ms, end_ms, text, recording_id in zip(*columns, strict=True):
+        found[config, recording, speaker].append(_Clip(Span(start_ms, end_ms), text, recording_id))
+    return found
+
+
+def _pairs(gone: Sequence[_Clip], come: Sequence[_Clip]) -> Iterator[tuple[_Clip | None, _Clip | None]]:
+    """Pair the clips that overlap. The same span counts most, then the same text, then the most overlap."""
+    old = sorted(gone)
+    new = sorted(come)
+    options = []
+    first = 0
+    for old_number, was in enumerate(old):
+        while first < len(new) and new[first].span.end_ms <= was.span.start_ms:
+            first += 1
+        for new_number in range(first, len(new)):
+            now = new[new_number]
+            if now.span.start_ms >= was.span.end_ms:
+                break
+            if overlap_ms := was.span.overlap_ms(now.span):
+                options.append(((was.span == now.span, was.text == now.text, overlap_ms), old_number, new_number))
+    unpaired_old = dict(enumerate(old))
+    unpaired_new = dict(enumerate(new))
+    for _, old_number, new_number in sorted(options, reverse=True):
+        if old_number in unpaired_old and new_number in unpaired_new:
+            yield unpaired_old.pop(old_number), unpaired_new.pop(new_number)
+    yield from ((was, None) for was in unpaired_old.values())
+    yield from ((None, now) for now in unpaired_new.values())
+
+
+def _kind(was: _Clip | None, now: _Clip | None) -> ChangeKind | None:
+    """A text that was held back, and so is empty, is not known to differ."""
+    if was is None or now is None:
+        return ChangeKind.ADDED if was is None else ChangeKind.REMOVED
+    is_reworded = bool(was.text and now.text) and was.text != now.text
+    if was.span == now.span:
+        return ChangeKind.REWORDED if is_reworded else None
+    return ChangeKind.MOVED_AND_REWORDED if is_reworded else ChangeKind.MOVED
 
 
 def split_moves(old: Release, new: Release) -> list[str]:
@@ -67,27 +170,3 @@ def split_moves(old: Release, new: Release) -> list[str]:
         earlier_splits = {pinned.get(tie) for tie in ties} - {None, row["split"]}
         moves |= {f"{row['child_id']}: {split} -> {row['split']}" for split in earlier_splits}
     return sorted(moves)
-
-
-def _overlapping(a: pa.Table, b: pa.Table) -> int:
-    """How many clips of each can be paired by overlap."""
-    old = _places(a)
-    new = _places(b)
-    pairs = 0
-    while old and new:
-        (old_name, old_span), (new_name, new_span) = old[-1], new[-1]
-        if old_name == new_name and old_span.overlap_ms(new_span):
-            pairs += 1
-            old.pop()
-            new.pop()
-        elif old[-1] < new[-1]:
-            old.pop()
-        else:
-            new.pop()
-    return pairs
-
-
-def _places(clips: pa.Table) -> list[tuple[str, Span]]:
-    """The recording and span of each clip, last first."""
-    rows = clips.select(["recording_id", "start_ms", "end_ms"]).to_pylist()
-    return sorted(((row["recording_id"], Span(row["start_ms"], row["end_ms"])) for row in rows), reverse=True)

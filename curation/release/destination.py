@@ -10,6 +10,7 @@ import pyarrow as pa
 from childes_aligned.builder.hf.fetching import open_release
 from childes_aligned.curation.history.edits import read_edits
 from childes_aligned.curation.history.inheritance import Inheritance
+from childes_aligned.curation.write_back.corrections import holds_corrections, read_corrections
 from childes_aligned.metadata.children.overrides import ChildrenTable
 from childes_aligned.metadata.errors import ChildesAlignedError, UsageError
 from childes_aligned.metadata.release.info import Choices
@@ -29,9 +30,12 @@ class Kind(StrEnum):
     CURATED = "curate"
     KEYWORDS = "keywords"
     LOCATED = "locate"
+    MERGED = "merge"
 
     @classmethod
     def of(cls, release: Release) -> "Kind":
+        if release.making.merged_from is not None:
+            return cls.MERGED
         by_method = {"table": cls.TABLE, "keywords": cls.KEYWORDS, "locate": cls.LOCATED}
         return by_method.get(release.making.method, cls.BULLETS if release.making.ensemble is None else cls.CURATED)
 
@@ -50,7 +54,7 @@ class Destination:
     def of(
         cls,
         out: StrPath,
-        kind: Kind,
+        kind: Kind | None,  # None: it may replace any
         *,
         previous: StrPath | None = None,
         fresh: bool = False,
@@ -67,12 +71,13 @@ class Destination:
             earlier = None
             if kind in (Kind.KEYWORDS, Kind.LOCATED):
                 _refuse_another_kind(replaced, kind)
-        elif replaced:
+        elif replaced and kind:
             _refuse_another_kind(replaced, kind)
         sources = [release for release in (earlier, replaced) if release]
         inheritance = functools.reduce(Inheritance.and_then, map(Inheritance.of, sources)) if sources else Inheritance()
         if edits is not None:
-            inheritance = inheritance.with_edits(read_edits(user_path(edits)), sources[::-1])
+            read = read_corrections if holds_corrections(user_path(edits)) else read_edits
+            inheritance = inheritance.with_edits(read(user_path(edits)), sources[::-1])
         table = ChildrenTable.read(user_path(children)) if children else ChildrenTable({})
         return cls(folder, inheritance, table, earlier, replaced, version, state)
 

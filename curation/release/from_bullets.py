@@ -44,11 +44,11 @@ def bullets_job(
 
 
 def _work(maker: ClipMaker, root: MediaRoot | None, source: Source, saved: SavedResults, edits: Edits) -> Outcome:
-    transcript = read_transcript(source)
+    transcript = read_transcript(source, maker.selection)
     if foreign := other_language(transcript, maker.selection):
         return foreign
     if not maker.selection.speakers(transcript):
-        return LeftOut(transcript.recording_id, Reason.NO_TARGET_CHILD)
+        return maker.selection.nobody_in(transcript)
     if not any(line.bullet for line in transcript.utterances):
         return LeftOut(transcript.recording_id, Reason.NO_BULLETS, "curate can time it")
     media = media_of(transcript, root) if root else None

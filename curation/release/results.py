@@ -18,7 +18,7 @@ from childes_aligned.curation.history.signatures import Signature
 from childes_aligned.metadata.children.ages import age_in_months
 from childes_aligned.metadata.children.evidence import Sighting
 from childes_aligned.metadata.children.places import comparable_name
-from childes_aligned.metadata.records import LeftOut, Place, Speaker, Timing, Transcript
+from childes_aligned.metadata.records import PARTICIPANT, TARGET_CHILD, LeftOut, Place, Speaker, Timing, Transcript
 from childes_aligned.metadata.release.schema import KEYWORD_COLUMNS, SCHEMAS
 
 
@@ -65,12 +65,15 @@ def result_of(
     left_out: Sequence[LeftOut],
     recording: Recording | None,
 ) -> Result:
-    speakers = [transcript.speakers.get(clip.speaker, Speaker()) for clip in clips]
+    sighting = sighting_of(transcript, recording.path if recording else None)
+    speakers = [transcript.speakers.get(clip.speaker, Speaker(TARGET_CHILD)) for clip in clips]
+    main_language = transcript.languages[0] if transcript.languages else None
+    clips = [clip if clip.language else clip._replace(language=main_language) for clip in clips]
     return Result(
-        sighting=sighting_of(transcript, recording.path if recording else None),
+        sighting=sighting,
         text_signature=signature_of(transcript),
         packed_utterances=pack(_utterances_table(transcript, timings)),
-        clips=clips_table(transcript.place, clips, speakers),
+        clips=clips_table(sighting, clips, speakers),
         left_out=left_out_table(left_out),
         audio=AudioMarks.of(recording, [clip.span for clip in clips]) if recording else None,
     )
@@ -102,7 +105,11 @@ def unpack(data: bytes) -> pa.Table:
     return pa.ipc.open_stream(data).read_all()
 
 
-def clips_table(place: Place, clips: Sequence[Clip], speakers: Sequence[Speaker]) -> pa.Table:
+def clips_table(sighting: Sighting, clips: Sequence[Clip], speakers: Sequence[Speaker]) -> pa.Table:
+    """The columns that describe the child are, for anyone else's clip, those of the recording's child."""
+    place = sighting.place
+    main_child = sighting.main_child
+    children = [speaker if speaker.is_target_child else main_child for speaker in speakers]
     count = len(clips)
     ids = []
     seen = set()
@@ -123,15 +130,21 @@ def clips_table(place: Place, clips: Sequence[Clip], speakers: Sequence[Speaker]
         "split": [""] * count,
         "corpus": [place.corpus] * count,
         "speaker": [clip.speaker for clip in clips],
-        "child_age": [speaker.age for speaker in speakers],
-        "age_months": [age_in_months(speaker.age) for speaker in speakers],
-        "child_sex": [speaker.sex for speaker in speakers],
-        "child_group": [speaker.group for speaker in speakers],
+        "child_age": [child.age for child in children],
+        "age_months": [age_in_months(child.age) for child in children],
+        "child_sex": [child.sex for child in children],
+        "child_group": [child.group for child in children],
         "utterance_indices": [clip.utterance_indices for clip in clips],
         "confidence": [clip.confidence for clip in clips],
         "overlap": [clip.overlap for clip in clips],
+        "role": [_role(speaker) for speaker in speakers],
+        "language": [clip.language for clip in clips],
     }
     return pa.Table.from_pydict(columns, SCHEMAS["clips"])
+
+
+def _role(speaker: Speaker) -> str:
+    return TARGET_CHILD if speaker.is_target_child else speaker.role or PARTICIPANT
 
 
 def with_columns(result: Result, **columns: Sequence[object]) -> Result:
@@ -153,7 +166,8 @@ def _utterances_table(transcript: Transcript, timings: Sequence[Timing]) -> pa.T
     if not timings:
         return schema.empty_table()
     speakers, texts, _, bullets = zip(*transcript.utterances, strict=True)
-    spans, statuses, _, confidences, votes, words = zip(*timings, strict=True)
+    spans, statuses, _, confidences, votes, words, phones = zip(*timings, strict=True)
+    roles = {code: _role(speaker) for code, speaker in transcript.speakers.items()}
     count = len(timings)
     columns = {
         "recording_id": pa.repeat(transcript.place.recording_id, count),
@@ -168,5 +182,8 @@ def _utterances_table(transcript: Transcript, timings: Sequence[Timing]) -> pa.T
         "confidence": confidences,
         "votes": [[(model, *span) for model, span in row] if row else None for row in votes],
         "words": [row or None for row in words],
+        "phones": [row or None for row in phones],
+        "role": [roles.get(code) for code in speakers],
+        "language": [transcript.language_of(line) for line in transcript.utterances],
     }
     return pa.Table.from_pydict(columns, schema)

@@ -11,8 +11,10 @@ from childes_aligned.builder.clips.tables import hours, of_configs
 from childes_aligned.metadata.children.identity import Basis
 from childes_aligned.metadata.children.places import below_corpus
 from childes_aligned.metadata.errors import listing
+from childes_aligned.metadata.languages import DEFAULT_LANGUAGE
 from childes_aligned.metadata.reasons import Reason
-from childes_aligned.metadata.records import SPLITS
+from childes_aligned.metadata.records import SPLITS, TARGET_CHILD
+from childes_aligned.metadata.release.info import Choices
 from childes_aligned.metadata.release.reading import Release
 
 _OUR_FAULTS = (Reason.DEFECT, Reason.FAILED)
@@ -22,6 +24,7 @@ _MOST_CHILDREN = 8
 _UNITS: dict[str, str] = {
     Reason.BAD_ROW: "rows",
     Reason.OTHER_SPEAKER: "rows",
+    Reason.SPEAKER_NOT_CHOSEN: "rows",
     Reason.EDIT_NOT_APPLIED: "edits",
     Reason.CLIP_NOT_SEARCHED: "clips",
     Reason.CLIP_NOT_FOUND: "clips",
@@ -50,6 +53,9 @@ def summary(release: Release) -> str:
         clips = of_configs(release.clips, [config])
         lines.append(f"{config}: {_size(clips)}")
         lines += [f"  {s:<11} {_size(rows)}" for s in SPLITS if len(rows := clips.filter(pc.field("split") == s))]
+    choices = release.making.choices or Choices()
+    lines += _shares(release, "role", "Roles", None if choices.speakers else TARGET_CHILD)
+    lines += _shares(release, "language", "Languages", None if choices.languages else DEFAULT_LANGUAGE.code)
     if release.configs and "label" in release.clips.column_names:
         labels = sorted(
             pc.value_counts(release.clips["label"]).to_pylist(), key=lambda row: (-row["counts"], row["values"])
@@ -59,13 +65,21 @@ def summary(release: Release) -> str:
         )
     lines += _guessed_children(release)
     if not release.configs:
-        lines.append("No clips.")
+        lines.append("No clips. --speakers and --languages choose whose lines become clips.")
     if steps := dropped(release):
         lines.append("Left out (each is a row of left_out.parquet):")
         for step in steps:
             lost = f" ({duration(step.ms / 3_600_000)})" if step.ms else ""
             lines.append(f"  {step.number:>7,} {_noun(step.number, step.unit)}{lost}{step.where}: {step.reason}")
     return "\n".join(lines)
+
+
+def _shares(release: Release, column: str, heading: str, expected: str | None) -> Iterator[str]:
+    """The clips of the first config by role or by language, unless all have the expected one."""
+    clips = of_configs(release.clips, release.configs[:1])
+    counts = sorted(pc.value_counts(clips[column].drop_null()).to_pylist(), key=lambda row: -row["counts"])
+    if any(row["values"] != expected for row in counts):
+        yield f"{heading} in {release.configs[0]}: " + ", ".join(f"{row['counts']:,} {row['values']}" for row in counts)
 
 
 def _guessed_children(release: Release) -> Iterator[str]:
@@ -89,11 +103,12 @@ def _some(paths: Sequence[str]) -> str:
 def dropped(release: Release) -> list[Dropped]:
     table = release.left_out.append_column("lines", pc.is_valid(release.left_out["utterance_index"]))
     groups = table.group_by(["config", "lines", "reason"]).aggregate([([], "count_all"), ("duration_ms", "sum")])
+    lines = "lines" if release.making.choices and release.making.choices.speakers else "child lines"
     steps = [
         Dropped(
             reason=row["reason"],
             number=row["count_all"],
-            unit="child lines" if row["lines"] else _UNITS.get(row["reason"], "recordings"),
+            unit=lines if row["lines"] else _UNITS.get(row["reason"], "recordings"),
             where=f" from {row['config']}" if row["config"] else "",
             ms=row["duration_ms_sum"],
         )

@@ -1,7 +1,7 @@
 """WER before and after fine-tuning, on the release's unseen children and on outside test sets."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import tee
+from collections.abc import Mapping, Sequence
+from itertools import groupby, tee
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
@@ -14,6 +14,7 @@ from childes_aligned.curation.recognisers.listening import clip_texts
 from childes_aligned.curation.recognisers.registry import Model
 from childes_aligned.curation.recognisers.word_errors import Errors, count_errors
 from childes_aligned.metadata.errors import InputError
+from childes_aligned.metadata.languages import DEFAULT_LANGUAGE, language_named
 from childes_aligned.metadata.records import SAMPLE_RATE, Span
 from childes_aligned.metadata.storage.paths import user_path
 from childes_aligned.metadata.storage.sources import Source
@@ -94,12 +95,15 @@ def open_test_set(source: str | Path | TestSet) -> TestSet:
 
 
 def listen(model: Model, rows: TestSet) -> list[Heard]:
-    labels: Iterator[Mapping[str, Any]]
-    labels, audio = tee(iter(rows))
-    texts = clip_texts(model, (row["audio"]["array"] for row in audio))
-    return [
-        Heard(row.get("child_id"), count_errors(row["text"], text)) for text, row in zip(texts, labels, strict=True)
-    ]
+    """Each row is heard in its `language`, or in English if it has none."""
+    heard = []
+    for code, own in groupby(rows, lambda row: row.get("language") or DEFAULT_LANGUAGE.code):
+        language = language_named(code)
+        labels, audio = tee(own)
+        texts = clip_texts(model.hearing(language), (row["audio"]["array"] for row in audio))
+        for text, row in zip(texts, labels, strict=True):
+            heard.append(Heard(row.get("child_id"), count_errors(row["text"], text, language)))
+    return heard
 
 
 def compare(before: Sequence[Heard], after: Sequence[Heard], seed: int = 0) -> TestResult:

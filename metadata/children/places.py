@@ -9,6 +9,7 @@ from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.records import Place
 
 MAX_ID_LENGTH = 1000
+UNKNOWN_CORPUS = "unknown"  # of a recording with no header and no folder to name one
 _UNSAFE_ID = re.compile(r"[\x00-\x1f\\:]|(^|/)\.{0,2}(/|$)")
 
 
@@ -54,7 +55,7 @@ def place_of(recording_id: str, root_folders: Sequence[str] = (), declared: str 
     anchor = _corpus_folder(folders, len(above), declared)
     if anchor is None:
         if declared is None and not own:
-            return Place(recording_id, "unknown", stem)
+            return Place(recording_id, UNKNOWN_CORPUS, stem)
         name, *below = [declared, *own] if declared else own
         name = corpus.name if (corpus := known_corpus(name)) else name
         return Place(recording_id, name, "/".join([name, *below, stem]))

@@ -10,6 +10,16 @@ class ModelRecord(NamedTuple):
     revision: str | None
 
 
+class Origin(NamedTuple):
+    """How some corpora of a merged release were made."""
+
+    corpora: Sequence[str]
+    method: str
+    parameters: Mapping[str, Any]
+    speakers: Sequence[str] | None = None  # as they were chosen, which says how the transcripts were read
+    languages: Sequence[str] | None = None
+
+
 SettingValue = bool | int | float | str | None
 
 
@@ -23,6 +33,9 @@ class Choices:
     second_opinion: str | None = None
     settings: Mapping[str, SettingValue] = field(default_factory=dict)  # by names such as beacon.beam
     children: Mapping[str, str] = field(default_factory=dict)  # the rows of the table of children
+    speakers: Sequence[str] | None = None
+    languages: Sequence[str] | None = None
+    phones: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,12 +49,15 @@ class ReleaseInfo:
     manual_edit: int | None = None  # the number of located clips that times cannot give
     choices: Choices | None = None
     children_found: Mapping[str, str] | None = None  # for each corpus, how its children were told apart
+    merged_from: Sequence[Origin] | None = None
 
     def to_json(self) -> dict[str, Any]:
         stored = {name: value for name, value in vars(self).items() if value is not None}
         stored["models"] = {name: model._asdict() for name, model in sorted(self.models.items())}
         if self.choices:
             stored["choices"] = {name: value for name, value in vars(self.choices).items() if value}
+        if self.merged_from is not None:
+            stored["merged_from"] = [origin._asdict() for origin in self.merged_from]
         return stored
 
     @classmethod
@@ -59,4 +75,5 @@ class ReleaseInfo:
             manual_edit=stored.get("manual_edit"),
             choices=Choices(**stored["choices"]) if "choices" in stored else None,
             children_found=stored.get("children_found"),
+            merged_from=[Origin(**origin) for origin in stored["merged_from"]] if "merged_from" in stored else None,
         )

@@ -1,6 +1,8 @@
 """Opening and validating a release."""
 
 import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,8 @@ import pyarrow.parquet as pq
 
 from childes_aligned.metadata.children.places import is_safe_id
 from childes_aligned.metadata.errors import ReleaseError
-from childes_aligned.metadata.records import MAX_RECORDING_MS, SPLITS, Place
+from childes_aligned.metadata.languages import ENGLISH
+from childes_aligned.metadata.records import MAX_RECORDING_MS, SPLITS, TARGET_CHILD, Place
 from childes_aligned.metadata.release.info import ReleaseInfo
 from childes_aligned.metadata.release.schema import (
     CONFIG_NAME,
@@ -26,6 +29,7 @@ from childes_aligned.metadata.storage.files import WORK
 from childes_aligned.metadata.storage.paths import StrPath, user_path
 
 COMMITTED = "committed"  # the hidden folder of a write that is moving its files into place
+_PIECE_ROWS = 100_000
 
 
 class Release:
@@ -100,7 +104,8 @@ class Release:
             pairs = table.group_by([column, "split"]).aggregate([])
             self._refuse("clips", _repeated(pairs, [column]), f"puts one {column} in two splits")
         self._refuse("clips", _repeated(table, ["clip_id", "config"]), "lists a clip twice")
-        return table
+        is_of_any_language = "label" in table.column_names  # as keyword clips and located clips always were
+        return with_role_and_language(table, None if is_of_any_language else ENGLISH.code)
 
     @cached_property
     def utterances(self) -> pa.Table:
@@ -120,24 +125,27 @@ class Release:
     def configs(self) -> list[str]:
         return in_config_order(pc.unique(self.clips["config"]).to_pylist())
 
-    def read(self, name: str, where: pc.Expression | None = None) -> pa.Table:
-        """A table, or some of its rows, in the documented types. Columns beyond those are kept."""
+    def read(self, name: str, where: pc.Expression | None = None, columns: Sequence[str] | None = None) -> pa.Table:
+        """A table, or some of its rows and columns, in the documented types. Columns beyond those are kept."""
+        with self._reading(name) as path:
+            file = pq.ParquetFile(path)
+            stored = columns and [column for column in columns if column in file.schema_arrow.names]
+            table = file.read(stored) if where is None else pq.read_table(path, columns=stored, filters=where)
+            return _conformed(path, table, [own for own in SCHEMAS[name] if columns is None or own.name in columns])
+
+    def read_in_pieces(self, name: str) -> Iterator[pa.Table]:
+        """The same, for a table that may be too large to hold."""
+        with self._reading(name) as path:
+            for batch in pq.ParquetFile(path).iter_batches(_PIECE_ROWS):
+                yield _conformed(path, pa.Table.from_batches([batch]), SCHEMAS[name])
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[Path]:
         path = self.path_of(f"{name}.parquet")
         try:
-            table = pq.ParquetFile(path).read() if where is None else pq.read_table(path, filters=where)
-            for field in SCHEMAS[name]:
-                if field.name not in table.column_names and field.name in LATER_COLUMNS:
-                    table = table.append_column(field, pa.nulls(len(table), field.type))
-                elif field.name not in table.column_names:
-                    raise ReleaseError(f"{path} has no column {field.name!r}.")
-                column = table[field.name].cast(field.type)
-                if column.null_count and not field.nullable:
-                    raise ReleaseError(f"{path} has an empty {field.name!r}.")
-                table = table.set_column(table.column_names.index(field.name), field.name, column)
-            table.validate(full=True)
+            yield path
         except (OSError, ValueError, pa.ArrowException) as error:
             raise ReleaseError(f"{path} cannot be read: {error}. Fetch or make the release again.") from error
-        return table.replace_schema_metadata(None)
 
     def column(self, table: str, name: str) -> pa.ChunkedArray:
         """One column, without the memory that the whole table takes."""
@@ -146,6 +154,30 @@ class Release:
     def _refuse(self, name: str, offenders: list[str], problem: str) -> None:
         if offenders:
             raise ReleaseError(f"{self.folder / name}.parquet {problem}: {str(offenders[:3])[:400]}")
+
+
+def _conformed(path: Path, table: pa.Table, fields: Iterable[pa.Field]) -> pa.Table:
+    for field in fields:
+        if field.name not in table.column_names and field.name in LATER_COLUMNS:
+            table = table.append_column(field, pa.nulls(len(table), field.type))
+        elif field.name not in table.column_names:
+            raise ReleaseError(f"{path} has no column {field.name!r}.")
+        column = table[field.name].cast(field.type)
+        if column.null_count and not field.nullable:
+            raise ReleaseError(f"{path} has an empty {field.name!r}.")
+        table = table.set_column(table.column_names.index(field.name), field.name, column)
+    table.validate(full=True)
+    return table.replace_schema_metadata(None)
+
+
+def with_role_and_language(clips: pa.Table, language: str | None = ENGLISH.code) -> pa.Table:
+    """Before clips had these two columns, each was of a target child, in English."""
+    for name, value in (("role", TARGET_CHILD), ("language", language)):
+        if name not in clips.column_names:
+            clips = clips.append_column(name, pa.nulls(len(clips), pa.string()))
+        if value and clips[name].null_count:
+            clips = clips.set_column(clips.column_names.index(name), name, clips[name].fill_null(value))
+    return clips
 
 
 def _repeated(table: pa.Table, columns: list[str]) -> list[str]:

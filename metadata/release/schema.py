@@ -20,6 +20,7 @@ _MS = pa.int64()
 _INDEX = pa.int32()
 _SPAN = {"start_ms": _MS, "end_ms": _MS}
 
+TIMED_TEXTS = pa.list_(pa.struct({"text": _TEXT, **_SPAN}))  # words or phones
 _KEYS = pa.list_(_TEXT)
 _EDIT = pa.struct(
     {
@@ -38,8 +39,8 @@ _EDIT = pa.struct(
 # Further columns of the clips that `keywords` and `locate` make.
 KEYWORD_COLUMNS = {"label": _TEXT, "word_check": _TEXT, "source_clip": _TEXT, "match": _TEXT, "score": pa.float32()}
 
-# Columns that a release of version 0.1 does not have. They are read as null.
-LATER_COLUMNS = frozenset({"media", "clip_prints"})
+# Columns that releases of earlier versions do not have. They are read as null.
+LATER_COLUMNS = frozenset({"media", "clip_prints", "role", "language", "phones"})
 
 SCHEMAS = {
     "recordings": _schema(
@@ -61,7 +62,10 @@ SCHEMAS = {
             "bullet_end_ms": _MS,
             "confidence": pa.float32(),
             "votes": pa.list_(pa.struct({"model": _TEXT, **_SPAN})),
-            "words": pa.list_(pa.struct({"text": _TEXT, **_SPAN})),
+            "words": TIMED_TEXTS,
+            "phones": TIMED_TEXTS,
+            "role": _TEXT,
+            "language": _TEXT,
         },
     ),
     "clips": _schema(
@@ -84,6 +88,8 @@ SCHEMAS = {
             "utterance_indices": pa.list_(_INDEX),
             "confidence": pa.float32(),
             "overlap": pa.bool_(),
+            "role": _TEXT,
+            "language": _TEXT,
         },
     ),
     "children": _schema({"child_id": _TEXT, "split": _TEXT}, {}),

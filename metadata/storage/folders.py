@@ -18,7 +18,7 @@ class Listing(NamedTuple):
 
 
 def is_skipped(name: str) -> bool:
-    return name.startswith(".") or name.lower() in _SKIPPED_FOLDERS
+    return name.startswith((".", "~$")) or name.lower() in _SKIPPED_FOLDERS
 
 
 def list_files(root: Path, suffixes: Collection[str]) -> Listing:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from childes_aligned.metadata.children.ages import age_in_months
 from childes_aligned.metadata.children.places import place_of, without_media_suffix
 from childes_aligned.metadata.errors import UsageError
+from childes_aligned.metadata.languages import language_code
 from childes_aligned.metadata.records import TARGET_CHILD, Place, Speaker
 from childes_aligned.metadata.tables.speakers import TableSpeaker, speaker_code
 from childes_aligned.metadata.tables.time_units import TIME_COLUMNS
@@ -19,6 +20,7 @@ COLUMNS = {
     "corpus": ("corpus", "corpusname"),
     "speaker": ("speaker", "speakercode", "participant", "tier", "tiername"),
     "role": ("role", "speakerrole"),
+    "language": ("language", "lang", "languagecode"),
     "child_id": ("childid",),
     "child_age": ("childage", "age"),
     "age_months": ("agemonths", "childagemonths", "ageinmonths"),
@@ -49,7 +51,7 @@ class Cells:
     def place(self, row: Mapping[str, str]) -> Place:
         if (name := row["recording_id"]) not in self._places:
             path = name.strip().replace("\\", "/").removeprefix("./")
-            recording_id = without_media_suffix(re.sub(r"(?i)\.cha$", "", path))
+            recording_id = without_media_suffix(re.sub(r"(?i)\.(cha|eaf|textgrid)$", "", path))
             self._places[name] = place_of(recording_id, declared=row.get("corpus", "").strip() or None)
         return self._places[name]
 
@@ -63,3 +65,7 @@ class Cells:
             details = Speaker(TARGET_CHILD, age or None, sex or None, group or None, child_id or None)
             self._speakers[key] = TableSpeaker(speaker_code(code) or "CHI", role.replace(" ", "_"), details)
         return self._speakers[key]
+
+    def language(self, row: Mapping[str, str]) -> str | None:
+        written = row.get("language", "").strip()
+        return language_code(written) if written else None

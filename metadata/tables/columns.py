@@ -1,4 +1,4 @@
-"""Reading a table as people save it: CSV, TSV, JSONL or Parquet, with its columns under any usual spelling."""
+"""Reading a table as people save it: CSV, TSV, JSONL, Parquet or Excel, with any usual spelling of its columns."""
 
 import csv
 import io
@@ -11,10 +11,11 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from childes_aligned.metadata.errors import InputError
+from childes_aligned.metadata.errors import InputError, warn
 from childes_aligned.metadata.storage.sources import Source
+from childes_aligned.metadata.tables.workbooks import Sheet, read_sheets
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".jsonl", ".ndjson", ".parquet")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".jsonl", ".ndjson", ".parquet", ".xlsx")
 MAX_TABLE_BYTES = 2 << 30
 MAX_TITLE_LINES = 50
 
@@ -90,6 +91,9 @@ def _candidates(source: Source) -> Iterator[tuple[list[str], _Rows]]:
     if source.suffix == ".parquet":
         yield _parquet(source)
         return
+    if source.suffix == ".xlsx":
+        yield from _workbook(source)
+        return
     text = source.read_text(MAX_TABLE_BYTES)
     if source.suffix in (".jsonl", ".ndjson"):
         yield _json_lines(source, text)
@@ -142,6 +146,23 @@ def _json_lines(source: Source, text: str) -> tuple[list[str], _Rows]:
         objects.append((number, value))
     header = list(dict.fromkeys(key for _, value in objects for key in value))
     return header, ((number, [_cell(value.get(key)) for key in header]) for number, value in objects)
+
+
+def _workbook(source: Source) -> Iterator[tuple[list[str], _Rows]]:
+    sheets = read_sheets(source)
+    for sheet in sheets.values():
+        for _, header in sheet[:MAX_TITLE_LINES]:
+            yield header, _rows_below(source, header, sheets)
+
+
+def _rows_below(source: Source, header: list[str], sheets: Mapping[str, Sheet]) -> _Rows:
+    """The rows of every sheet that has this header."""
+    for name, sheet in sheets.items():
+        top = [cells for _, cells in sheet[:MAX_TITLE_LINES]]
+        if header in top:
+            yield from sheet[top.index(header) + 1 :]
+        elif sheet:
+            warn(f"{source}: the sheet {name!r} has other headings than the table, so it was not read.")
 
 
 def _parquet(source: Source) -> tuple[list[str], _Rows]:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.reasons import Reason
-from childes_aligned.metadata.records import MAX_RECORDING_MS, SPLITS, LeftOut, Place, Span
+from childes_aligned.metadata.records import MAX_RECORDING_MS, SPLITS, LeftOut, Place, Span, Speaker
 from childes_aligned.metadata.release.schema import CONFIG_NAME
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.tables.cells import COLUMNS, Cells, TableOptions
 from childes_aligned.metadata.tables.columns import read_rows
-from childes_aligned.metadata.tables.speakers import TableSpeaker, target_children
+from childes_aligned.metadata.tables.speakers import TableSpeaker, people_of
 from childes_aligned.metadata.tables.time_units import read_spans
+from childes_aligned.metadata.transcripts.selection import Selection
 
 _REQUIRED = [["recording_id"], ["start_ms"], ["end_ms", "duration_ms"], ["text"]]
 _SHORTEST_MS = 20
@@ -29,12 +30,20 @@ class TimedRow(NamedTuple):
     span: Span
     text: str
     speaker: TableSpeaker
+    language: str
+
+
+class TimedRecording(NamedTuple):
+    """The rows that one table has of one recording."""
+
+    people: dict[str, Speaker]  # by code, with those whose rows were not selected
+    rows: list[TimedRow]
 
 
 def read_timestamps(
-    source: Source, options: TableOptions, default_config: str = "general"
-) -> tuple[list[TimedRow], list[LeftOut]]:
-    """The target children's rows, with their times and text untouched, and the rows that cannot be clips."""
+    source: Source, options: TableOptions, selection: Selection, default_config: str = "general"
+) -> tuple[list[TimedRecording], list[LeftOut]]:
+    """The selected rows, with their times and text untouched, and the rows that cannot be clips."""
     table = read_rows(source, COLUMNS, _REQUIRED, options.columns)
     if not (numbered := list(table.rows)):
         raise InputError(f"{source}: the table has headings but no rows.")
@@ -45,25 +54,43 @@ def read_timestamps(
     left_out = []
     for (line, row), span in zip(numbered, spans, strict=True):
         try:
-            timed = _timed_row(row, span, config, cells)
+            timed = _timed_row(row, span, config, selection, cells)
         except InputError as error:
             left_out.append(LeftOut(row["recording_id"], Reason.BAD_ROW, f"{source}, line {line}: {error}", fault=True))
         else:
             by_recording[timed.place].append(timed)
-    rows = []
+    recordings = []
     for place, own in by_recording.items():
         try:
-            children = target_children({row.speaker for row in own})
+            recording, others = _selected(own, selection)
         except InputError as error:
             left_out.append(LeftOut(place.recording_id, Reason.UNKNOWN_CHILD, f"{source}: {error}.", fault=True))
             continue
-        rows += _with_one_code_a_child([row for row in own if row.speaker.code in children])
-        left_out += [
-            LeftOut(place.recording_id, Reason.OTHER_SPEAKER, row.speaker.code, duration_ms=row.span.duration_ms)
-            for row in own
-            if row.speaker.code not in children
-        ]
-    return rows, left_out
+        left_out += others
+        if recording.rows:
+            recordings.append(recording)
+    return recordings, left_out
+
+
+def _selected(rows: list[TimedRow], selection: Selection) -> tuple[TimedRecording, list[LeftOut]]:
+    people = people_of(dict.fromkeys(row.speaker for row in rows), selection)
+    rows = [
+        *_with_one_code_a_child([row for row in rows if people[row.speaker.code].is_target_child]),
+        *(row for row in rows if not people[row.speaker.code].is_target_child),
+    ]
+    people = {**{row.speaker.code: row.speaker.details for row in rows}, **people}
+    chosen = {code for code, person in people.items() if selection.has_speaker((code, person.role))}
+    kept = []
+    left_out = []
+    for row in rows:
+        name = row.place.recording_id
+        if row.speaker.code not in chosen:
+            left_out.append(LeftOut(name, selection.speaker_reason, row.speaker.code, duration_ms=row.span.duration_ms))
+        elif not selection.has_language(row.language):
+            left_out.append(LeftOut(name, selection.language_reason, row.language, duration_ms=row.span.duration_ms))
+        else:
+            kept.append(row)
+    return TimedRecording(people, kept), left_out
 
 
 def _with_one_code_a_child(rows: list[TimedRow]) -> list[TimedRow]:
@@ -82,7 +109,9 @@ def _with_one_code_a_child(rows: list[TimedRow]) -> list[TimedRow]:
     return renamed
 
 
-def _timed_row(row: Mapping[str, str], span: Span | None, default_config: str, cells: Cells) -> TimedRow:
+def _timed_row(
+    row: Mapping[str, str], span: Span | None, default_config: str, selection: Selection, cells: Cells
+) -> TimedRow:
     config = row.get("config", "").strip().lower() or default_config
     if not CONFIG_NAME.fullmatch(config):
         raise InputError(f"{config[:80]!r} cannot name a config: use letters, digits, - and _")
@@ -90,7 +119,8 @@ def _timed_row(row: Mapping[str, str], span: Span | None, default_config: str, c
         raise InputError(f"{row['start_ms']!r} to {row.get('end_ms', row.get('duration_ms'))!r} is no span of speech")
     if not row["text"].strip():
         raise InputError("it has no text")
-    return TimedRow(cells.place(row), config, span, row["text"], cells.speaker(row))
+    language = cells.language(row) or selection.unstated_language
+    return TimedRow(cells.place(row), config, span, row["text"], cells.speaker(row), language)
 
 
 def _config_in_name(source: Source) -> str | None:

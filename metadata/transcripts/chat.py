@@ -16,10 +16,11 @@ import pylangacq
 from childes_aligned.metadata.children.places import comparable_name, place_of, without_media_suffix
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.languages import language_code
-from childes_aligned.metadata.records import Span, Speaker, Transcript, Utterance
+from childes_aligned.metadata.records import PARTICIPANT, Span, Speaker, Transcript, Utterance
 from childes_aligned.metadata.storage.digests import digest
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.transcripts.chat_lines import speech_of
+from childes_aligned.metadata.transcripts.selection import Selection
 
 MAX_TRANSCRIPT_BYTES = 32 << 20
 MAX_LINE_LENGTH = 20_000
@@ -34,7 +35,7 @@ _DATE_FORMATS = ("%d-%b-%Y", "%Y-%m-%d")
 _OTHER_BULLET = re.compile(r"\x15[^\x15]*\x15?")
 
 
-def read_chat(source: Source) -> Transcript:
+def read_chat(source: Source, selection: Selection | None = None) -> Transcript:
     text = "\n" + source.read_text(MAX_TRANSCRIPT_BYTES).replace("\r\n", "\n").replace("\r", "\n")
     headers = [(name.lower(), " ".join(value.split())) for name, value in _HEADER.findall(text)]
     firsts = dict(reversed(headers))
@@ -62,15 +63,18 @@ def read_chat(source: Source) -> Transcript:
     declared = next((person.corpus for person in people.values() if person.corpus), None)
     place = place_of(source.recording_id, source.root_folders, declared)
     media_headers = [value for name, value in headers if name == "media"]
-    languages = header.languages or [person.language for person in people.values() if person.language]
+    stated = header.languages or [person.language for person in people.values() if person.language]
+    languages = tuple(dict.fromkeys(map(language_code, stated))) or ((selection or Selection()).unstated_language,)
+    utterances = tuple(_utterance(source, code, tier, languages[0]) for code, tier in MAIN_TIER.findall(text))
+    undeclared = {line.speaker: Speaker(PARTICIPANT) for line in utterances if line.speaker not in speakers}
     return Transcript(
         place=place._replace(media=_media_name(source, text, media_headers)),
-        languages=tuple(map(language_code, languages)),
-        speakers=speakers,
-        utterances=tuple(_utterance(source, code, tier) for code, tier in MAIN_TIER.findall(text)),
+        languages=languages,
+        speakers=speakers | undeclared,
+        utterances=utterances,
         has_media=bool(media_headers) and "missing" not in media_headers[0].lower().partition(",")[2],
         recorded=_date(firsts.get("date", "")),
-        key=digest(text.encode()),
+        key=digest(text.encode(), languages),
     )
 
 
@@ -94,7 +98,7 @@ def _date(text: str) -> date | None:
     return None
 
 
-def _utterance(source: Source, code: str, tier: str) -> Utterance:
+def _utterance(source: Source, code: str, tier: str, language: str) -> Utterance:
     if len(tier) > MAX_LINE_LENGTH:
         raise InputError(f"{source}: a *{code} line is over the limit of {MAX_LINE_LENGTH} characters.")
     bullet = None
@@ -106,4 +110,4 @@ def _utterance(source: Source, code: str, tier: str) -> Utterance:
         if "\x15" in tier:
             tier = _OTHER_BULLET.sub(" ", tier)
     text = " ".join(tier.split())
-    return Utterance(code.upper(), text, speech_of(text), bullet)
+    return Utterance(code.upper(), text, speech_of(text, language), bullet)

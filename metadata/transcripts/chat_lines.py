@@ -4,7 +4,7 @@ import functools
 import re
 from itertools import chain
 
-from childes_aligned.metadata.languages import language_code
+from childes_aligned.metadata.languages import DEFAULT_LANGUAGE, language_code
 from childes_aligned.metadata.records import UNINTELLIGIBLE, Speech
 from childes_aligned.metadata.transcripts.chat_words import words_of_token
 
@@ -24,28 +24,33 @@ _WORD_LANGUAGE = re.compile(r"@s(?::([a-z]{2,3}(?:[+&][a-z]{2,3})*))?(?![a-z])")
 
 
 @functools.lru_cache(maxsize=1 << 16)
-def speech_of(line: str) -> Speech:
-    """Read a line of CHAT. Short lines repeat often, so the results are cached."""
+def speech_of(line: str, language: str = DEFAULT_LANGUAGE.code) -> Speech:
+    """Read a line of CHAT, whose `language` holds unless it marks another. Short lines repeat, so it is cached."""
     if not _ANY_MARK.search(line):
-        words = _words(line)
+        words = _words(line.split(), language)
         return Speech(words, bool(words))
-    said = _CODE.sub(" ", line)
-    words = _words(_with_repeats(said) if "[" in said else said)
-    line_language = _LINE_LANGUAGE.search(line)
-    word_languages = {code for marked in _WORD_LANGUAGE.findall(said) for code in re.split("[+&]", marked)}
+    marked = _LINE_LANGUAGE.search(line)
+    words = _words(said_tokens(line), marked[1] if marked else language)
+    word_languages = {code for own in _WORD_LANGUAGE.findall(_CODE.sub(" ", line)) for code in re.split("[+&]", own)}
     return Speech(
         words=words,
         is_vocal=bool(words or _VOCAL.search(line)),
-        language=language_code(line_language[1]) if line_language else None,
-        word_languages=tuple(sorted(map(language_code, word_languages))),
+        language=language_code(marked[1]) if marked else None,
+        word_languages=tuple(sorted(code and language_code(code) for code in word_languages)),
         overlaps_previous=bool(_OVERLAPS_PREVIOUS.search(line)),
         overlaps_next=bool(_OVERLAPS_NEXT.search(line)),
         has_interjection="&*" in line,
     )
 
 
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(chain.from_iterable(map(words_of_token, text.split())))
+def said_tokens(line: str) -> list[str]:
+    """A line's tokens without its codes in brackets, and with its repeats written out."""
+    said = _CODE.sub(" ", line)
+    return (_with_repeats(said) if "[" in said else said).split()
+
+
+def _words(tokens: list[str], language: str) -> tuple[str, ...]:
+    return tuple(chain.from_iterable(words_of_token(token, language) for token in tokens))
 
 
 def _with_repeats(text: str) -> str:

@@ -4,13 +4,14 @@ import functools
 import re
 import unicodedata
 
+from childes_aligned.metadata.languages import DEFAULT_LANGUAGE, Language, language_named
 from childes_aligned.metadata.records import UNINTELLIGIBLE
 from childes_aligned.metadata.transcripts.numerals import written_out
 
 _NOT_SPEECH = ("&=", "&*", "&{", "&}", "+", "∙", "#")
 _OMITTED = re.compile(r"0(?![\d:.,/]\d*\d)")  # 0 is a silent action, and 0is a word that was not said
-_OPENING_MARKS = '<‹“"°↑↓∆∇☺⁎⁇§∬'
-_CLOSING_MARKS = '>›”".?!,;'
+_OPENING_MARKS = '<‹“„«¿¡"°↑↓∆∇☺⁎⁇§∬'
+_CLOSING_MARKS = '>›”»".?!,;…。'
 _OVERLAP_MARK = re.compile(r"[⌈⌉⌊⌋][2-9]?")
 _PAUSE = re.compile(r"\([\d:.]*\)")
 _PART_OF_SPEECH = re.compile(r"(?<=\w)\$[a-z:]+")
@@ -18,10 +19,13 @@ _UNSPOKEN = re.compile(r"\([^()]*\)")
 _PLAIN = re.compile(r"[a-z]+(?:'[a-z]+)?")
 _INITIALS = re.compile(r"(?:\w\.){2,}")
 _NUMERAL = re.compile(r"\W*\d")
-_SEPARATORS = re.compile(r"[+_↫,/–—-]")
+_SEPARATORS = re.compile(r"[+_↫,/–—…，、。？！；-]")
 _SYMBOL_FOR_A_WORD = re.compile(r"^[&%=$£€]$|\w[&%=]\w")
 # Stress, length, glottal stops, and conversation analysis's marks for laughter, yawning and singing.
 _SILENT_LETTERS = frozenset("ˈˌːʔʕἡϋ")
+_GREEK_LETTERS = frozenset("ἡϋ")  # in Greek, these two are no marks
+_JOINERS = frozenset("'·\u200c\u200d")  # inside a word, as in l'eau, Catalan's l·l, and Persian's compounds
+_DOTLESS_I_LANGUAGES = ("tur", "aze")
 _PHONETIC_LETTER = re.compile("[\u0250-\u02af]")
 
 # A word that stands in for what was said: a code for untranscribed speech, or a name hidden for privacy.
@@ -37,9 +41,10 @@ _STAND_IN = re.compile(
 
 
 @functools.lru_cache(maxsize=1 << 16)
-def words_of_token(token: str) -> tuple[str, ...]:
+def words_of_token(token: str, language_code: str = DEFAULT_LANGUAGE.code) -> tuple[str, ...]:
     """The words in lower case. UNINTELLIGIBLE stands for each one that the transcript does not spell out."""
-    token = _OVERLAP_MARK.sub("", token).replace("’", "'").lstrip(_OPENING_MARKS)
+    language = language_named(language_code)
+    token = _OVERLAP_MARK.sub("", unicodedata.normalize("NFC", token)).replace("’", "'").lstrip(_OPENING_MARKS)
     if _INITIALS.fullmatch(token):
         return tuple(token.lower().replace(".", ""))
     token = token.rstrip(_CLOSING_MARKS)
@@ -47,24 +52,31 @@ def words_of_token(token: str) -> tuple[str, ...]:
         return ()
     word, _, form = token.partition("@")
     word = _PART_OF_SPEECH.sub("", word)
-    if (
-        form == "u" or _SYMBOL_FOR_A_WORD.search(word) or _PHONETIC_LETTER.search(_letters(word))
-    ):  # @u: phonetic symbols
+    is_phonetic = form == "u" or (not language.may_spell_with_ipa and _PHONETIC_LETTER.search(_letters(word, language)))
+    if is_phonetic or _SYMBOL_FOR_A_WORD.search(word):
         return (UNINTELLIGIBLE,)
     if _NUMERAL.match(word):
-        return tuple(written_out(word.lower()) or [UNINTELLIGIBLE])
+        return tuple(written_out(word.lower(), language) or [UNINTELLIGIBLE])
     # Letters in parentheses were not said, but conversation analysis puts a whole word that it is unsure of in them.
     if not (word.startswith("(") and word.endswith(")") and word.count("(") == 1):
         word = _UNSPOKEN.sub("", word)
-    parts = [part for written in _SEPARATORS.split(word) if (part := _letters(written)).strip("'")]
+    parts = [part for written in _SEPARATORS.split(word) if (part := _letters(written, language)).strip("'·")]
     if form == "k":  # letters that are said one by one
         return tuple("".join(parts).lower().replace("'", ""))
-    return tuple(UNINTELLIGIBLE if _STAND_IN.fullmatch(part) else part.lower() for part in parts)
+    return tuple(UNINTELLIGIBLE if _STAND_IN.fullmatch(part) else _lower(part, language) for part in parts)
 
 
-def _letters(word: str) -> str:
+def _letters(word: str, language: Language) -> str:
     """The word without the marks of how it was said."""
     if _PLAIN.fullmatch(word):
         return word
-    spoken = (character for character in word if character.lower() not in _SILENT_LETTERS)
-    return "".join(character for character in spoken if character == "'" or unicodedata.category(character)[0] in "LMN")
+    silent = _SILENT_LETTERS - _GREEK_LETTERS if language.code == "ell" else _SILENT_LETTERS
+    spoken = (character for character in word if character.lower() not in silent)
+    kept = (character for character in spoken if character in _JOINERS or unicodedata.category(character)[0] in "LMN")
+    return "".join(kept).strip("·")
+
+
+def _lower(word: str, language: Language) -> str:
+    if language.code in _DOTLESS_I_LANGUAGES:
+        word = word.replace("I", "ı")
+    return word.replace("İ", "i").lower()

@@ -58,7 +58,7 @@ def test_only_what_changed_is_done_again(go, sample, monkeypatch):
     go()
     done, result = [], Curator._result
     monkeypatch.setattr(
-        Curator, "_result", lambda self, t, *rest: done.append(t.place.recording_id) or result(self, t, *rest)
+        Curator, "_result", lambda self, t, *rest: done.append(t.recording_id) or result(self, t, *rest)
     )
     path = sample / f"transcripts/{BEN}.cha"
     path.write_text(path.read_text().replace("monkeys", "donkeys"))
@@ -86,7 +86,7 @@ def test_corrected_transcripts_differ_only_in_bullets_and_media_status(go, sampl
     ]
     assert [line.bullet for line in read_chat(Source.of(sample / f"new/{BEN}.cha")).utterances] == spans
     assert b"x \x155_6\x15" in (sample / f"new/{BEN}.cha").read_bytes()
-    assert len(textgrid.openTextgrid(str(sample / f"new/{BEN}.TextGrid"), False).getTier("CHI").entries) == 5
+    assert len(textgrid.openTextgrid(str(sample / f"new/{BEN}.TextGrid"), False).getTier("CHI").entries) == 6
     for folder in (sample / "transcripts", sample / "transcripts/../transcripts"):
         with pytest.raises(UsageError, match="never replace the input"):
             go(corrected=folder)

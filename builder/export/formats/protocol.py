@@ -27,3 +27,4 @@ class Format(NamedTuple):
     write: Callable[[Shard, Iterator[pa.Table], Path], list[str]]
     # Gives the name and content of each file that lists the shards, such as a card or a manifest.
     make_index: Callable[[Written, Output], dict[str, bytes]]
+    takes_words: bool = False  # it has a place of its own for word times, and gets them unasked

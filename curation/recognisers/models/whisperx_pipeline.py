@@ -8,7 +8,7 @@ from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.recognisers.models import machine
 from childes_aligned.curation.recognisers.protocol import Guess, Recogniser, untimed
 from childes_aligned.curation.recognisers.registry import BUILT_IN
-from childes_aligned.metadata.languages import Language
+from childes_aligned.metadata.languages import ENGLISH, Language
 
 
 class WhisperX(Recogniser):
@@ -22,9 +22,8 @@ class WhisperX(Recogniser):
         self._model = whisperx.load_model(
             source, self._device, compute_type=precision, language=self._language.short_code
         )
-        self._aligner = whisperx.load_align_model(
-            self._language.short_code, self._device, model_name=BUILT_IN["wav2vec2"].source
-        )
+        aligner = BUILT_IN["wav2vec2"].source if language == ENGLISH else None  # None: its own choice
+        self._aligner = whisperx.load_align_model(language.short_code, self._device, model_name=aligner)
 
     @machine.inference()
     def recognise(self, audio: Sequence[Floats], timed: bool) -> list[list[Guess]]:

@@ -10,6 +10,7 @@ from childes_aligned import TableOptions
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.tables.timestamps import read_timestamps
+from childes_aligned.metadata.transcripts.selection import Selection
 from tests.making import put
 
 WANTED = [("Brown/Adam/020304", (1500, 3250), "no, Mommy"), ("Brown/Adam/020304", (61000, 62125), "mhm")]
@@ -18,8 +19,13 @@ CLEAN = (
 )
 
 
+def read_rows(source, options):
+    recordings, left_out = read_timestamps(source, options, Selection())
+    return [row for recording in recordings for row in recording.rows], left_out
+
+
 def read(folder, text, name="t.csv", **options):
-    rows, bad = read_timestamps(Source.of(put(folder / name, text)), TableOptions(**options))
+    rows, bad = read_rows(Source.of(put(folder / name, text)), TableOptions(**options))
     return [(row.place.recording_id, row.span, row.text) for row in rows], bad
 
 
@@ -169,7 +175,7 @@ def test_excels_saves_keep_their_accents(tmp_path, encoding):
     ],
 )
 def test_only_a_name_that_means_a_config_sets_it(tmp_path, name, config):
-    rows, _ = read_timestamps(Source.of(put(tmp_path / "asr" / name, CLEAN), name), TableOptions())
+    rows, _ = read_rows(Source.of(put(tmp_path / "asr" / name, CLEAN), name), TableOptions())
     assert {row.config for row in rows} == {config}
 
 
@@ -189,7 +195,7 @@ def test_only_a_name_that_means_a_config_sets_it(tmp_path, name, config):
 )
 def test_only_the_childrens_rows_are_clips(tmp_path, columns, speakers, kept):
     text = f"file,start_ms,end_ms,text,{columns}\n" + "".join(f"a/b,0,900,x,{cells}\n" for cells in speakers)
-    rows, left_out = read_timestamps(Source.of(put(tmp_path / "t.csv", text)), TableOptions())
+    rows, left_out = read_rows(Source.of(put(tmp_path / "t.csv", text)), TableOptions())
     assert [row.speaker.code for row in rows] == (kept or [])
     assert any(row.fault and "which of" in row.detail for row in left_out) is (kept is None)
     assert len(rows) + len(left_out) == (1 if kept is None else len(speakers))
@@ -198,4 +204,4 @@ def test_only_the_childrens_rows_are_clips(tmp_path, columns, speakers, kept):
 def test_a_table_of_one_column_is_told_which_columns_it_lacks(tmp_path):
     (tmp_path / "t.csv").write_text("recording_id\nBrown/Adam/020304\n")
     with pytest.raises(InputError, match=r"no column for start_ms, end_ms.*among \['recording_id'\]"):
-        read_timestamps(Source.of(tmp_path / "t.csv"), TableOptions())
+        read_rows(Source.of(tmp_path / "t.csv"), TableOptions())

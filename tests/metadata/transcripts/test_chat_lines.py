@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from childes_aligned.metadata.records import Utterance
+from childes_aligned.metadata.records import Place, Transcript, Utterance
 from childes_aligned.metadata.transcripts.chat_lines import speech_of
 from childes_aligned.metadata.transcripts.formats import find_transcripts, read_transcript
 from childes_aligned.metadata.transcripts.selection import Selection
@@ -74,14 +74,37 @@ def test_the_transcribers_marks_are_read_with_the_words(line, marks):
     ],
 )
 def test_a_line_is_english_only_if_all_its_words_are(line, is_english):
-    assert Selection().has_language_of_line(Utterance("CHI", line, speech_of(line))) is is_english
+    transcript = Transcript(Place("a", "a", "a"), ("eng", "spa"), {}, (Utterance("CHI", line, speech_of(line)),))
+    assert Selection().has_language_of_line(transcript, transcript.utterances[0]) is is_english
 
 
 def test_no_mask_or_code_is_in_any_real_asr_label(shared):
     words = set()
     for source in find_transcripts(shared / "chat/childes"):
-        for line in read_transcript(source).utterances:
-            if Selection().has_language_of_line(line) and "xxx" not in line.speech.words:
+        transcript = read_transcript(source)
+        for line in transcript.utterances:
+            if Selection().has_language_of_line(transcript, line) and "xxx" not in line.speech.words:
                 words.update(line.speech.words)
     assert len(words) > 5000
     assert {word for word in words if re.search(r"[^a-z']|www|xx|yy$|(first|last)name", word)} <= {"awww", "ewww"}
+
+
+@pytest.mark.parametrize(
+    ("language", "line", "said"),
+    [
+        ("fra", "&-euh l'e\u0301te\u0301 j'ai 17 ans .", "euh l'été j'ai dix sept ans"),
+        ("fra", "j'ai 21 billes .", "j'ai xxx billes"),
+        ("spa", "¿Tienes 3 años? «Sí»", "tienes tres años sí"),
+        ("eng", "[- deu] ich bin 5 .", "ich bin fünf"),
+        ("rus", "Мне 5 лет .", "мне xxx лет"),
+        ("ell", "το προϋπάρχει .", "το προϋπάρχει"),
+        ("tur", "IŞIK İyi .", "ışık iyi"),
+        ("cat", "col·legi .", "col·legi"),
+        ("hin", "मुझे पानी चाहिए ।", "मुझे पानी चाहिए"),
+        ("zho", "我 要，这个。", "我 要 这个"),
+        ("aka", "ɛyɛ .", "ɛyɛ"),
+        ("eng", "ɛyɛ .", "xxx"),
+    ],
+)
+def test_what_was_said_goes_by_the_language(language, line, said):
+    assert " ".join(speech_of(line, language).words) == said

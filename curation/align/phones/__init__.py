@@ -1,0 +1,1 @@
+"""Timing the words and phones inside English lines that already have times."""
