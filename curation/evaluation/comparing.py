@@ -12,6 +12,7 @@ from childes_aligned.builder.clips.unusable import OnFault
 from childes_aligned.builder.hf.fetching import open_release
 from childes_aligned.builder.media.finding import MediaRoot
 from childes_aligned.builder.parallel.workers import Workers
+from childes_aligned.curation.audit.summary import audit_summary
 from childes_aligned.curation.evaluation.boundaries import (
     BOUNDARY_HEADINGS,
     Boundaries,
@@ -57,6 +58,7 @@ class Evaluation:
     rows: list[Row]
     judge: str | None
     by_child: pa.Table  # speech time, turns and yield, for each release, child and role
+    audits: Mapping[str, str]  # what a listener's audit found, for each release that has one
 
     def save(self, path: StrPath) -> None:
         """Save the table by child."""
@@ -65,6 +67,7 @@ class Evaluation:
     def __str__(self) -> str:
         sections = [self._table(by) for by in ("all", *GROUPINGS)]
         sections.append(child_table_text(self.by_child))
+        sections += [f"Audit of {name}: {found}" for name, found in self.audits.items()]
         if self.judge:
             sections.insert(0, f"Bounded WER is that of {self.judge} on the cut clips.")
         return "\n\n".join(sections)
@@ -123,7 +126,9 @@ def evaluate(
             clips, heard = judged(release, clips, MediaRoot(media_root), model, OnFault.of(skip_missing), Workers(jobs))
         rows += _rows(name, release, clips, heard, lines, ages)
     children = [child_table(name, release, config) for name, release in opened.items()]
-    return Evaluation(rows, model.source if model else None, pa.concat_tables([CHILD_SCHEMA.empty_table(), *children]))
+    by_child = pa.concat_tables([CHILD_SCHEMA.empty_table(), *children])
+    audits = {name: found for name, release in opened.items() if (found := audit_summary(release))}
+    return Evaluation(rows, model.source if model else None, by_child, audits)
 
 
 def _rows(

@@ -49,7 +49,7 @@ def fill_card(
     withheld: Sequence[str],
     changes: str = "",
 ) -> str:
-    """`changes` is what `describe_changes` gives."""
+    """`audit` is what `audit_summary` gives, and `changes` is what `describe_changes` gives."""
     clips = release.clips
     info = release.making
     bands = pa.array([age_band(age) for age in clips["age_months"].to_pylist()], pa.string())
@@ -70,6 +70,7 @@ def fill_card(
         "by_language": _breakdown(clips, release.configs, "language", _values(clips, "language")),
         "by_age": _breakdown(clips, release.configs, "band", AGE_BANDS),
         "features": _table(["Column", "Type"], columns),
+        "audit": audit or "No sample of these times has been checked by ear.",
         "changes": changes or "This is the first version.",
         "method": _methods(info),
         "models": ", ".join(map(as_text, info.models)) or "none",

@@ -22,6 +22,7 @@ from childes_aligned.builder.hf.fetching import REPO_ID, open_release
 from childes_aligned.builder.media.checking import find_media, inspect_all
 from childes_aligned.builder.media.finding import MediaRoot
 from childes_aligned.builder.parallel.workers import Workers
+from childes_aligned.curation.audit.summary import audit_summary
 from childes_aligned.curation.hub.card import describe_changes, fill_card
 from childes_aligned.curation.hub.contents import write_public_release
 from childes_aligned.curation.hub.plan import Push, access_of, audience_of, sample_of
@@ -86,7 +87,7 @@ def push(
         shards = all_files(files)
         corpora = sorted(set(withheld.values()))
         changed = changes(earlier, public)
-        card = partial(fill_card, public, repo, tag, files, with_audio, corpora)
+        card = partial(fill_card, public, repo, tag, files, with_audio, corpora, audit_summary(source))
         write_text(
             folder / CARD, card(describe_changes(earlier, public, last.tag, changed) if earlier and last else "")
         )

@@ -9,6 +9,7 @@ from typing import Generic, Protocol, TypeVar
 from childes_aligned.builder.parallel.job_array import own_share, report_shard_faults
 from childes_aligned.builder.parallel.pool import run_each
 from childes_aligned.builder.parallel.workers import Workers, Workload
+from childes_aligned.curation.audit.storage import inherit_audits
 from childes_aligned.curation.history.edits import Edits
 from childes_aligned.curation.history.lineage import Lineage
 from childes_aligned.curation.release.assembly import Assembled, assemble
@@ -71,7 +72,9 @@ class ReleaseJob(Generic[T]):
                     results = [result for result in results if result.recording_id not in redo] + redone
                     skipped += failed
                     lineage = Lineage(past, [result.present for result in results])
-                return assemble(results, [*self.skipped, *skipped], lineage, destination, self.info())
+                assembled = assemble(results, [*self.skipped, *skipped], lineage, destination, self.info())
+                inherit_audits(destination.previous, destination.folder)
+                return assembled
         faults = [f"{row.recording_id}: {row.detail}" for row in (*self.skipped, *skipped) if row.fault]
         report_shard_faults(workers, faults)
         return None

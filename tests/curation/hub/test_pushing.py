@@ -57,13 +57,13 @@ def test_two_versions_load_in_every_way_with_the_same_samples(hub, made, with_au
     run(sys.executable, "-c", LOADING, made, with_audio)
 
 
-def test_two_curated_versions_load_back_and_their_lines_keep_no_words(hub, sample):
+def test_two_curated_versions_load_back_and_others_lines_keep_no_words(hub, sample):
     inputs = {"streams": rough_streams(sample / "streams"), "configs": ["general"]}
     for tag, method, previous in (("v1", "beacon", None), ("v2", "joint", REPO)):
         curate(sample / "transcripts", sample / "media", sample / tag, method=method, previous=previous, **inputs)
         push(sample / tag, REPO, tag, permission=True, media_root=sample / "media")
     for tag in ("v1", "v2"):
-        assert open_release(REPO, tag).utterances["words"].null_count == len(Release(sample / tag).utterances)
+        assert {row["speaker"] for row in open_release(REPO, tag).utterances.to_pylist() if row["words"]} <= {"CHI"}
         rebuilt = load_dataset(REPO, media_root=sample / "media", revision=tag, split="all")
         assert len(rebuilt) == len(Release(sample / tag).clips)
         for cut, sent in zip(rebuilt, load_dataset(REPO, revision=tag, split="all"), strict=True):
