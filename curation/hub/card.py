@@ -47,6 +47,7 @@ def fill_card(
     files: DataFiles,
     with_audio: bool,
     withheld: Sequence[str],
+    audit: str | None = None,
     changes: str = "",
 ) -> str:
     """`audit` is what `audit_summary` gives, and `changes` is what `describe_changes` gives."""
