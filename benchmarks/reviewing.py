@@ -46,7 +46,14 @@ WATCH = """() => {
     observer.observe(box, {attributes: true});
   }).then(painted);
   const pressed = Promise.race([once(window, "keydown"), once(window, "mousedown")]);
-  const playing = once(player, "playing").then(() => performance.now());
+  const playing = new Promise((resolve) => {
+    const start = AudioBufferSourceNode.prototype.start;
+    AudioBufferSourceNode.prototype.start = function () {
+      AudioBufferSourceNode.prototype.start = start;
+      start.call(this);
+      resolve(performance.now() + 1000 * (this.context.baseLatency + this.context.outputLatency));
+    };
+  });
   window.timed = Promise.all([pressed, playing, drawn(waveform), drawn(spectrogram)])
     .then(([press, ...times]) => times.map((time) => time - press.timeStamp));
 }"""
@@ -140,9 +147,10 @@ def time_steps(page: Page, label: str, key: str | None) -> None:
     """Each line is heard to its end before the next press. With no key, a far line of the queue is clicked."""
     page.keyboard.press("Escape")
     page.keyboard.press("Space")
+    page.wait_for_selector("#playhead.playing")
     times = []
     for step in range(STEPS):
-        page.wait_for_function("() => player.ended")
+        page.wait_for_selector("#playhead:not(.playing)")
         far_row = page.locator("#queue .row").nth(99 if step % 2 == 0 else 0)
         if key is None:
             page.click("text=Later lines")

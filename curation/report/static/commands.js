@@ -2,14 +2,14 @@
 
 import { isAuditFormShown, judge, linesHeard, openSampled, stepInSample } from "./actions/auditing.js";
 import { accept, BOTH_EDGES, clearEdit, nudge, reject, setEdgeAtPlayhead, tryOpinion } from "./actions/editing.js";
-import { movePlayhead, playFromPlayhead, playOrStop, playView, toggleLouder } from "./actions/listening.js";
+import { movePlayhead, playFromPlayhead, playOrStop, playView } from "./actions/listening.js";
 import { openNextUnreviewed, stepInQueue, stepInTranscript } from "./actions/navigating.js";
 import { openTab, reviewLine, TABS } from "./actions/places.js";
 import { selectedLine, selectedSpan } from "./actions/shown.js";
 import { currentHistory, redo, undo } from "./actions/undoing.js";
 import { pan, viewSpan, zoom } from "./actions/viewport.js";
 import { byId } from "./basics/dom.js";
-import { changeSpeed, isPlaying, player, stop, toggleLoop } from "./sound/player.js";
+import { changeSpeed, isPlaying, player, stop, toggleLoop, toggleLouder } from "./sound/player.js";
 import { state } from "./state.js";
 
 const STEP_MS = 50;

@@ -43,11 +43,11 @@ export function onChange(draw) {
   views.push(draw);
 }
 
-/** Several changes in a row are drawn once. */
+/** The changes of one action are drawn once, after it has started any sound, unless it has to wait for the server. */
 export function changed() {
   if (isDrawPending) return;
   isDrawPending = true;
-  queueMicrotask(() => {
+  setTimeout(() => {
     isDrawPending = false;
     for (const draw of views) draw();
   });

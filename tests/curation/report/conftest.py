@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.curation.report.listener import KEEP_PLAYED_FILES, Lab, Listener
+from tests.curation.report.listener import KEEP_WHAT_IS_PLAYED, Lab, Listener
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +31,7 @@ def browser():
     with playwright.sync_playwright() as tools:
         context = tools.chromium.launch(executable_path=chromium).new_context(viewport={"width": 1024, "height": 640})
         context.set_default_timeout(20_000)
-        context.add_init_script(KEEP_PLAYED_FILES)
+        context.add_init_script(KEEP_WHAT_IS_PLAYED)
         yield context
 
 

@@ -1,12 +1,10 @@
 """A small corpus with short lines, and a listener who works on it in a real browser."""
 
-import base64
-import io
 import json
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-import soundfile
 
 from childes_aligned import import_release, report
 from tests.making import babble, chat, encode, put
@@ -30,17 +28,18 @@ LINES = {
     ],
 }
 
-# The page plays each span from a file that it makes. This keeps those files.
-KEEP_PLAYED_FILES = """
-window.playedFiles = [];
-const createObjectURL = URL.createObjectURL;
-URL.createObjectURL = (file) => (playedFiles.push(file), createObjectURL(file));
+# This keeps whatever the page plays: a source of Web Audio or, for slow speech, an audio element.
+KEEP_WHAT_IS_PLAYED = """
+window.played = [];
+for (const [kind, method] of [[AudioBufferSourceNode, "start"], [HTMLAudioElement, "play"]]) {
+  const original = kind.prototype[method];
+  kind.prototype[method] = function () {
+    played.push(this);
+    this.addEventListener("ended", () => (this.hasEnded = true));
+    return original.call(this);
+  };
+}
 """
-LAST_PLAYED_FILE = """() => new Promise((resolve) => {
-  const reader = new FileReader();
-  reader.onload = () => resolve(reader.result.split(",")[1]);
-  reader.readAsDataURL(playedFiles.at(-1));
-})"""
 
 
 class Lab:
@@ -138,16 +137,16 @@ class Listener:
 
     def hears(self, *keys):
         """Press keys that play something, and wait for the sound to end."""
-        played = self.page.evaluate("playedFiles.length")
+        count = self.page.evaluate("played.length")
         self.press(*keys)
-        self.until(f"playedFiles.length > {played} && player.ended")
+        self.has_heard(count + 1)
+
+    def has_heard(self, count):
+        """Wait until the page has played this many sounds, the last of them to its end."""
+        self.until(f"played.length === {count} && played.at(-1).hasEnded && !playhead.classList.contains('playing')")
 
     def last_played(self):
-        samples, rate = soundfile.read(
-            io.BytesIO(base64.b64decode(self.page.evaluate(LAST_PLAYED_FILE))), dtype="int16"
-        )
-        assert rate == 16_000
-        return samples
+        return 32768 * np.array(self.page.evaluate("[...played.at(-1).buffer.getChannelData(0)]"))
 
     def texts(self, selector):
         return self.page.locator(selector).all_inner_texts()

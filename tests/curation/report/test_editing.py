@@ -77,13 +77,21 @@ def test_exactly_the_span_is_played_and_the_playhead_shows_where(listener, lab):
     assert len(samples) == pytest.approx(16 * 300, abs=16 * PIXEL_MS)
     assert np.array_equal(samples, sound[16 * 5400 - len(samples) : 16 * 5400])
 
-    listener.press("l", "s", "s", "c")
-    listener.until("player.duration > 4 && player.currentTime > 0.1")
+    listener.press("l", "b", "Space")
+    listener.until("played.length === 3 && played.at(-1).loop")
+    assert np.abs(listener.last_played()).max() == pytest.approx(32767, abs=1)
+    listener.press("s", "s", "c")
+    listener.until("played.at(-1).duration > 4 && played.at(-1).currentTime > 0.2")
+    slowed = "played.at(-1)"
+    assert listener.page.evaluate(f"[{slowed}.loop, {slowed}.playbackRate, {slowed}.preservesPitch]") == [
+        True,
+        0.5,
+        True,
+    ]
+    position_ms = 1000 + 1000 * listener.page.evaluate(f"({slowed}.pause(), {slowed}.currentTime)")
     listener.press("Escape")
     listener.sees("#sound-tools button", "Play")
-    element = listener.page.evaluate("[player.paused, player.loop, player.playbackRate, player.preservesPitch]")
-    assert element == [True, True, 0.5, True]
-    assert playhead_ms() == pytest.approx(1000 + 1000 * listener.page.evaluate("player.currentTime"), abs=50)
+    assert playhead_ms() == pytest.approx(position_ms, abs=50)
 
     listener.page.mouse.click(*listener.point_at(2500))
     listener.press("[")

@@ -161,10 +161,10 @@ def test_a_neighbour_that_is_clicked_is_the_one_selection_and_the_queue_keeps_it
 def test_holding_a_accepts_one_line_and_a_line_that_has_not_been_heard_is_not_accepted(listener, lab):
     listener.press("a")
     listener.sees("#notice", "Hear the line first")
-    listener.until("player.ended")
+    listener.has_heard(1)
     listener.page.keyboard.down("a")
     listener.is_on("it rolls")
-    listener.until("playedFiles.length === 2 && player.ended")  # so only the holding of the key is against it
+    listener.has_heard(2)  # so only the holding of the key is against it
     for _ in range(15):
         listener.page.keyboard.down("a")
     listener.page.keyboard.up("a")

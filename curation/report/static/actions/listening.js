@@ -53,11 +53,6 @@ export function movePlayhead(shareOfView) {
   putPlayheadAt(clamp(fromMs + shareOfView * lengthOf(viewport), viewport.start_ms, viewport.end_ms));
 }
 
-export function toggleLouder() {
-  player.isLouder = !player.isLouder;
-  if (state.line) playLine();
-}
-
 /** A verdict on a line that has not been heard would be false work. */
 export function requireHeard() {
   if (hasHeard(selectedSpan())) return;

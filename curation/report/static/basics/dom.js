@@ -34,6 +34,27 @@ export function fill(parent, inputs, makeChildren) {
   return true;
 }
 
+/** The same for a list, in which only the rows that have changed are made again. Each row is `[inputs, make]`. */
+export function fillRows(list, rows) {
+  const known = new Map([...list.children].map((row) => [shownInputs.get(row), row]));
+  const wanted = rows.filter(Boolean).map(([inputs, make]) => {
+    const key = JSON.stringify(inputs);
+    const row = known.get(key) ?? make();
+    known.delete(key);
+    shownInputs.set(row, key);
+    return row;
+  });
+  for (const unwanted of known.values()) unwanted.remove();
+  wanted.forEach((row, position) => {
+    if (list.children[position] !== row) list.insertBefore(row, list.children[position] ?? null);
+  });
+}
+
+/** Text that is set again, even to the same words, makes the browser lay it out again. */
+export function setText(parent, text) {
+  fill(parent, text, () => [text]);
+}
+
 function present(children) {
   return children
     .flat(Number.POSITIVE_INFINITY)

@@ -1,53 +1,50 @@
-// Playing a span. The browser is given just that span's samples, so it stops and loops exactly at the edges.
+// Playing spans of the selected line's recording, and keeping track of the playhead and of what has been heard.
 
-import { byId } from "../basics/dom.js";
 import { lengthOf, overlapOf, spanOf } from "../basics/spans.js";
 import { changed, complain } from "../state.js";
+import { startPlayback } from "./playback.js";
 import { FULL_SCALE, loadSamples } from "./samples.js";
-import { wavOf } from "./wav.js";
 
 const SPEEDS = [1, 0.75, 0.5];
 const MOST_GAIN = 30;
 const ENOUGH_HEARD = 0.8; // of a line. A listener often decides during its last syllable
-const audio = byId("player");
 
 export const player = { speed: 1, isLooping: false, isLouder: false };
 
-let playing = null; // the span that the audio element holds
-let cursorMs = null; // where the playhead is when it holds none
-let heard = []; // the spans of the selected line's recording that were played before this one
-let request = 0; // a newer request to play or stop overrules one whose samples are still loading
+let current = null; // {line, span, playback}, whose playback is null while the samples are loading
+let cursorMs = null; // where the playhead rests
+let heard = []; // the spans that have been played since the line was selected
 
-for (const event of ["play", "pause", "ended"]) audio.addEventListener(event, changed);
-
-export const isPlaying = () => playing !== null && !audio.paused;
+export const isPlaying = () => current !== null;
 
 /** Where the playhead is, or null if nothing has put it anywhere. */
-export const positionMs = () => (playing ? playing.start_ms + 1000 * audio.currentTime : cursorMs);
+export const positionMs = () => (current ? current.span.start_ms + (current.playback?.positionMs ?? 0) : cursorMs);
 
 export async function play(line, span) {
   stop();
-  const own = request;
+  const own = { line, span, playback: null };
+  current = own;
   try {
     const samples = await loadSamples(line, span);
-    if (own !== request) return;
-    URL.revokeObjectURL(audio.src);
-    audio.src = URL.createObjectURL(wavOf(player.isLouder ? amplified(samples) : samples));
-    audio.playbackRate = player.speed;
-    playing = span;
-    await audio.play();
+    if (own !== current) return;
+    own.playback = startPlayback(player.isLouder ? amplified(samples) : samples, player, () => {
+      heard.push(span);
+      putPlayheadAt(span.end_ms);
+    });
+    await own.playback.started;
   } catch (error) {
-    if (own === request && error.name !== "AbortError") complain(error);
+    if (own !== current) return;
+    stop();
+    complain(error);
   }
 }
 
 /** The playhead stays where the sound stopped. */
 export function stop() {
-  request += 1;
   heard = allHeard();
   cursorMs = positionMs();
-  playing = null;
-  audio.pause();
+  current?.playback?.stop();
+  current = null;
   changed();
 }
 
@@ -62,25 +59,34 @@ export function resetPlayer() {
   heard = [];
 }
 
-/** Whether nearly all of the span has been played since the line was selected. */
 export function hasHeard(span) {
-  const enoughMs = ENOUGH_HEARD * lengthOf(span);
-  return allHeard().some((part) => overlapOf(part, span) >= enoughMs);
+  return allHeard().some((part) => overlapOf(part, span) >= ENOUGH_HEARD * lengthOf(span));
 }
 
 export function toggleLoop() {
+  heard = allHeard();
   player.isLooping = !player.isLooping;
-  audio.loop = player.isLooping;
+  current?.playback?.setLooping(player.isLooping);
 }
 
 export function changeSpeed() {
   player.speed = SPEEDS[(SPEEDS.indexOf(player.speed) + 1) % SPEEDS.length];
-  audio.playbackRate = player.speed;
+  startAgain();
+}
+
+export function toggleLouder() {
+  player.isLouder = !player.isLouder;
+  startAgain();
+}
+
+function startAgain() {
+  if (current) play(current.line, current.span);
 }
 
 function allHeard() {
-  if (!playing || audio.played.length === 0) return heard;
-  return [...heard, spanOf(playing.start_ms, playing.start_ms + 1000 * audio.played.end(0))];
+  if (!current?.playback) return heard;
+  const { span, playback } = current;
+  return [...heard, spanOf(span.start_ms, span.start_ms + playback.furthestMs)];
 }
 
 function amplified(samples) {

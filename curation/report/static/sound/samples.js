@@ -22,4 +22,10 @@ export async function loadSamples(line, span) {
   return samples.subarray(at(span.start_ms), at(span.end_ms));
 }
 
+export function floatsOf(samples) {
+  const floats = new Float32Array(samples.length);
+  for (let index = 0; index < samples.length; index += 1) floats[index] = samples[index] / FULL_SCALE;
+  return floats;
+}
+
 export const forgetSamples = () => stretches.clear();

@@ -3,7 +3,7 @@
 import { act } from "../actions/acting.js";
 import { linesHeard, openSampled, startAudit, VERDICT_NAMES } from "../actions/auditing.js";
 import { openTab } from "../actions/places.js";
-import { button, byId, classes, element, fill } from "../basics/dom.js";
+import { button, byId, classes, element, fill, setText } from "../basics/dom.js";
 import { number, textOf } from "../basics/wording.js";
 import { sync } from "../saving/syncing.js";
 import { isVerdictUnsaved, verdictAt, work } from "../saving/work.js";
@@ -19,10 +19,10 @@ export function drawAudit() {
   const { audit, auditPosition } = state;
   const heard = linesHeard();
   const size = audit.sample.length;
-  byId("audit-note").textContent = note();
+  setText(byId("audit-note"), note());
   byId("audit-cancel").hidden = audit.key === null;
-  byId("audit-problem").textContent = state.notice?.isProblem ? state.notice.text : "";
-  byId("audit-position").textContent = `${number(auditPosition + 1)} of ${number(size)}`;
+  setText(byId("audit-problem"), state.notice?.isProblem ? state.notice.text : "");
+  setText(byId("audit-position"), `${number(auditPosition + 1)} of ${number(size)}`);
   fill(byId("audit-progress"), [heard, size], () => [
     progressOf(heard, size, "heard"),
     button("See the figures", () => act(() => openTab("overview"))),

@@ -3,7 +3,7 @@
 import { act } from "../actions/acting.js";
 import { isAuditFormShown } from "../actions/auditing.js";
 import { openTab, TABS } from "../actions/places.js";
-import { button, byId, fill } from "../basics/dom.js";
+import { button, byId, fill, setText } from "../basics/dom.js";
 import { counted } from "../basics/wording.js";
 import { sync } from "../saving/syncing.js";
 import { outbox, work } from "../saving/work.js";
@@ -11,12 +11,12 @@ import { state } from "../state.js";
 
 export function drawHeader() {
   document.body.dataset.tab = isAuditFormShown() ? "audit-start" : state.tab;
-  fill(byId("title"), state.overview.title, () => [state.overview.title]);
+  setText(byId("title"), state.overview.title);
   fill(byId("tabs"), state.tab, () => TABS.map(tabButton));
 
   const [text, isUnsaved] = savingStatus();
   const saving = byId("saving");
-  fill(saving, text, () => [text]);
+  setText(saving, text);
   saving.classList.toggle("unsaved", isUnsaved);
   saving.title = state.tab === "audit" ? state.audit.path : state.overview.edits_path;
   document.title = `${isUnsaved ? "Not saved: " : ""}${state.overview.title}`;

@@ -4,7 +4,7 @@ import { act } from "../actions/acting.js";
 import { linesHeard, VERDICT_NAMES } from "../actions/auditing.js";
 import { BOTH_EDGES, setTypedTimes } from "../actions/editing.js";
 import { shownTimes } from "../actions/shown.js";
-import { byId, element, fill } from "../basics/dom.js";
+import { byId, element, fill, setText } from "../basics/dom.js";
 import { lengthOf, overlapOf } from "../basics/spans.js";
 import { clock, editText, seconds, textOf } from "../basics/wording.js";
 import { sync } from "../saving/syncing.js";
@@ -31,8 +31,8 @@ export function drawLine() {
     field.readOnly = !line || state.tab === "audit";
     if (!typedIn.has(edge) && field.value !== text) field.value = text;
   }
-  byId("length").textContent = span ? seconds(lengthOf(span)) : "";
-  fill(byId("notice"), notice, () => [notice?.text]);
+  setText(byId("length"), span ? seconds(lengthOf(span)) : "");
+  setText(byId("notice"), notice?.text ?? "");
   byId("notice").classList.toggle("problem", Boolean(notice?.isProblem));
 }
 

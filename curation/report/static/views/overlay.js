@@ -63,7 +63,8 @@ function movePlayhead() {
   const playhead = byId("playhead");
   const ms = state.line && positionMs();
   playhead.hidden = ms === null;
-  if (ms !== null) playhead.style.left = cssPercent(shareAt(ms));
+  playhead.classList.toggle("playing", isPlaying());
+  if (ms !== null) playhead.style.translate = cssPercent(shareAt(ms));
   cancelAnimationFrame(frame);
   if (isPlaying()) frame = requestAnimationFrame(movePlayhead);
 }

@@ -3,10 +3,10 @@
 import { act } from "../actions/acting.js";
 import { openLine } from "../actions/navigating.js";
 import { loadQueueFrom, placeInPage } from "../actions/queue.js";
-import { button, byId, element, fill } from "../basics/dom.js";
+import { button, byId, element, fill, fillRows, setText } from "../basics/dom.js";
 import { counted, number } from "../basics/wording.js";
 import { state } from "../state.js";
-import { lineRow, onRowPressed, progressOf, standingOf } from "./rows.js";
+import { lineRow, onRowPressed, progressOf } from "./rows.js";
 
 const list = byId("queue");
 let scrolledTo = null;
@@ -14,19 +14,22 @@ let scrolledTo = null;
 export function drawQueue() {
   const { queue, filters } = state;
   const place = placeInPage();
-  byId("queue-title").textContent = filters.in_order ? "Lines in order" : "Least sure first";
+  setText(byId("queue-title"), filters.in_order ? "Lines in order" : "Least sure first");
   byId("queue-title").classList.toggle("active", state.list === "queue");
-  byId("position").textContent =
-    place < 0 ? counted(queue.total, "line") : `${number(queue.first + place + 1)} of ${number(queue.total)}`;
+  setText(
+    byId("position"),
+    place < 0 ? counted(queue.total, "line") : `${number(queue.first + place + 1)} of ${number(queue.total)}`,
+  );
   fill(byId("queue-progress"), [queue.reviewed, queue.to_review], () =>
     progressOf(queue.reviewed, queue.to_review, "reviewed"),
   );
 
-  fill(list, [queue, place, queue.lines.map(standingOf)], () => [
-    queue.total === 0 && element("li", { className: "empty" }, whyEmpty()),
+  const after = queue.first + queue.lines.length;
+  fillRows(list, [
+    queue.total === 0 && [whyEmpty(), () => element("li", { className: "empty" }, whyEmpty())],
     queue.first > 0 && pageButton("Earlier lines", queue.first - queue.lines.length),
-    queue.lines.map((line, position) => queueRow(line, position, position === place)),
-    queue.first + queue.lines.length < queue.total && pageButton("Later lines", queue.first + queue.lines.length),
+    ...queue.lines.map((line, position) => queueRow(line, position, position === place)),
+    after < queue.total && pageButton("Later lines", after),
   ]);
   const target = JSON.stringify([state.tab, state.place, queue.first, place]);
   if (target !== scrolledTo) (list.querySelector(".place") ?? list.firstChild)?.scrollIntoView({ block: "nearest" });
@@ -34,13 +37,12 @@ export function drawQueue() {
 }
 
 function queueRow(line, position, isPlace) {
-  const row = lineRow(line, {
+  return lineRow(line, {
+    position,
     figure: surenessOf(line),
     hasSpeaker: state.filters.everyone !== "",
     extraClasses: { place: isPlace, untimed: line.start_ms === null },
   });
-  row.dataset.position = position;
-  return row;
 }
 
 function surenessOf(line) {
@@ -50,8 +52,8 @@ function surenessOf(line) {
 }
 
 function pageButton(label, first) {
-  const turn = button(label, () => act(() => loadQueueFrom(first)));
-  return element("li", { className: "more" }, turn);
+  const turn = () => act(() => loadQueueFrom(first));
+  return [[label, first], () => element("li", { className: "more" }, button(label, turn))];
 }
 
 function whyEmpty() {

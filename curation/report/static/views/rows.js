@@ -10,27 +10,23 @@ import { state } from "../state.js";
 const MARKS = { accept: "✓", reject: "✗", misfit: "!" };
 const MARK_TITLES = { accept: "Accepted", reject: "Rejected", misfit: "An earlier edit no longer fits" };
 
-/** All that a line's row shows of the listener's work and of the selection. */
-export function standingOf(line) {
-  return {
-    mark: editOf(line)?.verdict ?? (misfitsOf(line).length > 0 ? "misfit" : null),
-    isUnsaved: isUnsaved(line) && sync.problem !== null,
-    isSelected: isSameLine(line, state.selection),
-  };
-}
-
-/** `figure` is what stands before the words, such as a confidence or a time. */
-export function lineRow(line, { figure, hasSpeaker, extraClasses }) {
-  const { mark, isUnsaved, isSelected } = standingOf(line);
-  return element(
-    "li",
-    { className: classes({ row: true, [mark]: mark, selected: isSelected, ...extraClasses }), title: line.text },
-    element("span", { className: "mark", title: MARK_TITLES[mark] ?? "" }, MARKS[mark] ?? ""),
-    element("span", { className: "figure" }, figure),
-    hasSpeaker && element("span", { className: "speaker" }, line.speaker),
-    element("span", { className: "words" }, textOf(line)),
-    isUnsaved && unsavedTag(),
-  );
+/** A row for `fillRows`. `figure` is what stands before the words, such as a confidence or a time. */
+export function lineRow(line, { position, figure, hasSpeaker, extraClasses, style }) {
+  const mark = editOf(line)?.verdict ?? (misfitsOf(line).length > 0 ? "misfit" : null);
+  const hasTag = isUnsaved(line) && sync.problem !== null;
+  const className = classes({ row: true, [mark]: mark, selected: isSameLine(line, state.selection), ...extraClasses });
+  const speaker = hasSpeaker ? line.speaker : null;
+  const make = () =>
+    element(
+      "li",
+      { className, style, title: line.text, dataset: { position } },
+      element("span", { className: "mark", title: MARK_TITLES[mark] ?? "" }, MARKS[mark] ?? ""),
+      element("span", { className: "figure" }, figure),
+      speaker && element("span", { className: "speaker" }, speaker),
+      element("span", { className: "words" }, textOf(line)),
+      hasTag && unsavedTag(),
+    );
+  return [[position, className, figure, speaker, line.text, hasTag], make];
 }
 
 export const unsavedTag = () => element("span", { className: "unsaved" }, "unsaved");

@@ -2,11 +2,11 @@
 
 import { act } from "../actions/acting.js";
 import { openLine } from "../actions/navigating.js";
-import { byId, fill } from "../basics/dom.js";
+import { byId, fillRows, setText } from "../basics/dom.js";
 import { clock, number } from "../basics/wording.js";
-import { spanAfterEdits, work } from "../saving/work.js";
+import { spanAfterEdits } from "../saving/work.js";
 import { state } from "../state.js";
-import { lineRow, onRowPressed, standingOf } from "./rows.js";
+import { lineRow, onRowPressed } from "./rows.js";
 
 const ROW_PIXELS = 24; // as in lists.css
 const SPARE_ROWS = 5;
@@ -19,14 +19,14 @@ export function drawTranscript() {
   const isLoadingNeighbour = !line && !state.lineProblem && selection?.recording_id === centredOn?.recording_id;
   const lines = (line ?? (isLoadingNeighbour ? centredOn : null))?.recording.lines ?? [];
   byId("transcript-title").classList.toggle("active", state.tab === "review" && state.list === "transcript");
-  byId("where").textContent = selection ? `${selection.recording_id}, line ${number(selection.utterance_index)}` : "";
+  setText(byId("where"), selection ? `${selection.recording_id}, line ${number(selection.utterance_index)}` : "");
   byId("where").title = byId("where").textContent;
   list.style.height = `${lines.length * ROW_PIXELS}px`;
   if (line && line !== centredOn) scrollTo(line);
 
   const first = Math.max(0, Math.floor(scroller.scrollTop / ROW_PIXELS) - SPARE_ROWS);
   const inView = lines.slice(first, first + Math.ceil(scroller.clientHeight / ROW_PIXELS) + 2 * SPARE_ROWS);
-  fill(list, [selection, first, work.revision, inView.map(standingOf)], () => inView.map(transcriptRow));
+  fillRows(list, inView.map(transcriptRow));
 }
 
 /** A line that was chosen in the transcript is moved as little as may be, and any other to the middle. */
@@ -41,14 +41,13 @@ function scrollTo(line) {
 
 function transcriptRow(line) {
   const span = spanAfterEdits(line);
-  const row = lineRow(line, {
+  return lineRow(line, {
+    position: line.utterance_index,
+    style: { top: `${line.utterance_index * ROW_PIXELS}px` },
     figure: span ? clock(span.start_ms, 1) : "no time",
     hasSpeaker: true,
     extraClasses: { chosen: line.isChosen, untimed: !span },
   });
-  row.style.top = `${line.utterance_index * ROW_PIXELS}px`;
-  row.dataset.position = line.utterance_index;
-  return row;
 }
 
 scroller.addEventListener("scroll", drawTranscript);

@@ -5,7 +5,7 @@ import { lookForMediaAgain } from "../actions/listening.js";
 import { button, byId, element, fill } from "../basics/dom.js";
 import { lengthOf } from "../basics/spans.js";
 import { isSame } from "../basics/values.js";
-import { FULL_SCALE, loadSamples } from "../sound/samples.js";
+import { floatsOf, loadSamples } from "../sound/samples.js";
 import { changed, state } from "../state.js";
 import Spectrogram from "../vendor/wavesurfer/spectrogram.esm.js";
 import WaveSurfer from "../vendor/wavesurfer/wavesurfer.esm.js";
@@ -72,12 +72,6 @@ async function draw(line, picture) {
   } catch (error) {
     if (wanted === picture) showMessage(`This recording cannot be played: ${error.message}`, true);
   }
-}
-
-function floatsOf(samples) {
-  const floats = new Float32Array(samples.length);
-  for (let index = 0; index < samples.length; index += 1) floats[index] = samples[index] / FULL_SCALE;
-  return floats;
 }
 
 /** A height of 0 takes the spectrogram away. */
