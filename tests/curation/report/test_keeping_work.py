@@ -73,7 +73,7 @@ def test_a_program_that_takes_the_port_is_not_sent_the_secret_and_the_edits_can_
     lab.stop()
     listener.press("r")
     listener.sees("#banners", "The server does not answer")
-    listener.is_on("it rolls")
+    listener.sees("#text", "it rolls")
     with ThreadingHTTPServer(server.server_address, Stranger) as stranger:
         threading.Thread(target=stranger.serve_forever, args=[0.01]).start()
         try:
