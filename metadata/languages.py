@@ -5,6 +5,8 @@ import re
 from typing import NamedTuple
 
 UNDETERMINED = "und"
+# The codes of ISO 639-2 that libraries use, where they differ from those of ISO 639-3.
+_LIBRARY_CODES = "alb arm baq bur chi cze dut fre geo ger gre ice mac mao may per rum slo tib wel"
 _ANY_DIGIT = "0123456789"
 
 
@@ -94,7 +96,9 @@ def find_language(written: str) -> Language | None:
     key = name if len(name) <= 3 else name.title()
     if not iso639.is_language(key) or not (found := iso639.Lang(key)).pt3:
         return None
-    return _DETAILED.get(found.pt3) or Language(found.pt3, found.pt1 or found.pt3, found.name)
+    macro = found.macro()  # recognisers know Mandarin, for one, only as Chinese
+    short_code = found.pt1 or (macro and macro.pt1) or found.pt3
+    return _DETAILED.get(found.pt3) or Language(found.pt3, short_code, found.name)
 
 
 def language_named(written: str) -> Language:
@@ -104,4 +108,11 @@ def language_named(written: str) -> Language:
 
 
 def language_code(written: str) -> str:
-    return language_named(written).code
+    """A code of three letters is nearly always that of ISO 639-3 already, and is not looked up."""
+    name = written.strip().lower()
+    return name if len(name) == 3 and name not in _LIBRARY_CODES.split() else language_named(name).code
+
+
+def spelling_rules(code: str) -> Language:
+    """What is known of how a language is written. This looks nothing up, so its name and short code may be lacking."""
+    return _DETAILED.get(code) or Language(code, code, code)

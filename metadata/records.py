@@ -16,6 +16,7 @@ SPLITS = ("train", "validation", "test")
 UNINTELLIGIBLE = "xxx"
 TARGET_CHILD = "Target_Child"  # the role of a child whom a corpus is about
 PARTICIPANT = "Participant"  # the role of a speaker of whom nothing is known
+UNNAMED_SPEAKER = "SPEAKER"  # the code of the speaker of a file that has no labels
 
 
 class Span(NamedTuple):
@@ -119,9 +120,13 @@ class Transcript:
         """The target children, by speaker code. They decide the recording's split, whoever's clips are made."""
         return {code: speaker for code, speaker in self.speakers.items() if speaker.is_target_child}
 
+    @property
+    def main_language(self) -> str:
+        """The first that the transcript names. It is the language of each line that marks none."""
+        return self.languages[0] if self.languages else UNDETERMINED
+
     def language_of(self, line: Utterance) -> str:
-        """A line that marks no language is in the first that the transcript names."""
-        return line.speech.language or (self.languages[0] if self.languages else UNDETERMINED)
+        return line.speech.language or self.main_language
 
     def languages_in(self, line: Utterance) -> set[str]:
         """The language of a line, and those of its foreign words."""

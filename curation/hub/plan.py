@@ -76,10 +76,12 @@ def audience_of(state: State | None, gated: bool, insiders: str) -> str:
 def sample_of(public: Release) -> dict[str, list[str]]:
     """The first, a middle and the last of each column's distinct values."""
     sample: dict[str, list[str]] = {}
+    speakers = public.read("utterances", columns=["speaker"])  # a label may be a name, even if it has no clips
     for table in (public.clips, public.recordings):
         for column in table.schema:
             if pa.types.is_string(column.type) and column.name not in sample:
-                values = pc.unique(table[column.name].drop_null()).sort()
+                own = speakers if column.name == "speaker" and len(speakers) else table
+                values = pc.unique(own[column.name].drop_null()).sort()
                 places = sorted({n * (len(values) - 1) // (_SAMPLE_VALUES - 1) for n in range(_SAMPLE_VALUES)})
                 if len(values):
                     sample[column.name] = [values[at].as_py()[:_SAMPLE_WIDTH] for at in places]

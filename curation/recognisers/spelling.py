@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-import regex
 from num2words import CONVERTER_CLASSES, num2words
 
 from childes_aligned.metadata.errors import PROGRAMMING_ERRORS
@@ -17,7 +16,7 @@ from childes_aligned.metadata.records import UNINTELLIGIBLE, Speech, Transcript,
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _LETTER = rf"[\p{{L}}--[{_UNSPACED}]]\p{{M}}*"
 _NUMERAL = r"\d{1,3}(?:,\d{3})+|\d+(?:st|nd|rd|th)?"
-_TOKEN = regex.compile(rf"{_NUMERAL}|[\p{{L}}&&[{_UNSPACED}]]\p{{M}}*|(?:{_LETTER})+(?:'(?:{_LETTER})+)*", regex.V1)
+_TOKEN = rf"{_NUMERAL}|[\p{{L}}&&[{_UNSPACED}]]\p{{M}}*|(?:{_LETTER})+(?:'(?:{_LETTER})+)*"
 _ANNOTATION = re.compile(r"<[^<>]*>|\[[^\[\]]*\]")  # such as [MUSIC] or <unk>, which some recognisers write
 _MAX_DIGITS = 12
 
@@ -85,7 +84,13 @@ def _tokens(text: str, language: Language) -> tuple[str, ...]:
     for written, compared in respellings.items():
         if "-" in written:  # it would become two tokens
             text = text.replace(written, compared)
-    return tuple(respellings.get(token, token) for token in _TOKEN.findall(text))
+    return tuple(respellings.get(token, token) for token in _split(text))
+
+
+def _split(text: str) -> list[str]:
+    import regex  # slow to import, and `import` compares no words
+
+    return list(regex.findall(_TOKEN, text, regex.V1))
 
 
 @functools.lru_cache(maxsize=4096)
@@ -105,6 +110,6 @@ def _said(digits: str, language: str, kind: str) -> str | None:
     if language not in CONVERTER_CLASSES:
         return None
     try:
-        return " ".join(_TOKEN.findall(num2words(int(digits), lang=language, to=kind).lower()))
+        return " ".join(_split(num2words(int(digits), lang=language, to=kind).lower()))
     except (NotImplementedError, *PROGRAMMING_ERRORS):  # many of its languages lack years, ordinals or large numbers
         return None

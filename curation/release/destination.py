@@ -8,9 +8,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from childes_aligned.builder.hf.fetching import open_release
-from childes_aligned.curation.history.edits import read_edits
+from childes_aligned.curation.history.edits import Edits, read_edits
 from childes_aligned.curation.history.inheritance import Inheritance
-from childes_aligned.curation.write_back.corrections import holds_corrections, read_corrections
 from childes_aligned.metadata.children.overrides import ChildrenTable
 from childes_aligned.metadata.errors import ChildesAlignedError, UsageError
 from childes_aligned.metadata.release.info import Choices
@@ -76,8 +75,7 @@ class Destination:
         sources = [release for release in (earlier, replaced) if release]
         inheritance = functools.reduce(Inheritance.and_then, map(Inheritance.of, sources)) if sources else Inheritance()
         if edits is not None:
-            read = read_corrections if holds_corrections(user_path(edits)) else read_edits
-            inheritance = inheritance.with_edits(read(user_path(edits)), sources[::-1])
+            inheritance = inheritance.with_edits(_given_edits(user_path(edits)), sources[::-1])
         table = ChildrenTable.read(user_path(children)) if children else ChildrenTable({})
         return cls(folder, inheritance, table, earlier, replaced, version, state)
 
@@ -98,6 +96,12 @@ class Destination:
             return self.replaced.version
         versions = [release.version for release in (self.previous, self.replaced) if release]
         return next_version(versions) if versions else FIRST_VERSION
+
+
+def _given_edits(path: Path) -> dict[str, Edits]:
+    from childes_aligned.curation.write_back.corrections import holds_corrections, read_corrections  # slow to import
+
+    return read_corrections(path) if holds_corrections(path) else read_edits(path)
 
 
 def _state_of(folder: Path) -> str | None:

@@ -19,7 +19,7 @@ from childes_aligned.metadata.children.ages import age_in_months
 from childes_aligned.metadata.children.evidence import Sighting
 from childes_aligned.metadata.children.places import comparable_name
 from childes_aligned.metadata.records import PARTICIPANT, TARGET_CHILD, LeftOut, Place, Speaker, Timing, Transcript
-from childes_aligned.metadata.release.schema import KEYWORD_COLUMNS, SCHEMAS
+from childes_aligned.metadata.release.schema import KEYWORD_COLUMNS, SCHEMAS, TIMED_TEXTS
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,7 @@ def result_of(
 ) -> Result:
     sighting = sighting_of(transcript, recording.path if recording else None)
     speakers = [transcript.speakers.get(clip.speaker, Speaker(TARGET_CHILD)) for clip in clips]
-    main_language = transcript.languages[0] if transcript.languages else None
-    clips = [clip if clip.language else clip._replace(language=main_language) for clip in clips]
+    clips = [clip if clip.language else clip._replace(language=transcript.main_language) for clip in clips]
     return Result(
         sighting=sighting,
         text_signature=signature_of(transcript),
@@ -165,9 +164,10 @@ def _utterances_table(transcript: Transcript, timings: Sequence[Timing]) -> pa.T
     schema = SCHEMAS["utterances"]
     if not timings:
         return schema.empty_table()
-    speakers, texts, _, bullets = zip(*transcript.utterances, strict=True)
+    speakers, texts, speeches, bullets = zip(*transcript.utterances, strict=True)
     spans, statuses, _, confidences, votes, words, phones = zip(*timings, strict=True)
     roles = {code: _role(speaker) for code, speaker in transcript.speakers.items()}
+    main_language = transcript.main_language
     count = len(timings)
     columns = {
         "recording_id": pa.repeat(transcript.place.recording_id, count),
@@ -181,9 +181,9 @@ def _utterances_table(transcript: Transcript, timings: Sequence[Timing]) -> pa.T
         "bullet_end_ms": [span and span[1] for span in bullets],
         "confidence": confidences,
         "votes": [[(model, *span) for model, span in row] if row else None for row in votes],
-        "words": [row or None for row in words],
-        "phones": [row or None for row in phones],
-        "role": [roles.get(code) for code in speakers],
-        "language": [transcript.language_of(line) for line in transcript.utterances],
+        "words": [row or None for row in words] if any(words) else pa.nulls(count, TIMED_TEXTS),
+        "phones": [row or None for row in phones] if any(phones) else pa.nulls(count, TIMED_TEXTS),
+        "role": list(map(roles.get, speakers)),
+        "language": [speech.language or main_language for speech in speeches],
     }
     return pa.Table.from_pydict(columns, schema)

@@ -13,7 +13,7 @@ from childes_aligned.metadata.children.places import below_corpus
 from childes_aligned.metadata.errors import listing
 from childes_aligned.metadata.languages import DEFAULT_LANGUAGE
 from childes_aligned.metadata.reasons import Reason
-from childes_aligned.metadata.records import SPLITS, TARGET_CHILD
+from childes_aligned.metadata.records import SPLITS, TARGET_CHILD, UNNAMED_SPEAKER
 from childes_aligned.metadata.release.info import Choices
 from childes_aligned.metadata.release.reading import Release
 
@@ -64,6 +64,7 @@ def summary(release: Release) -> str:
             "Labels: " + ", ".join(f"{row['counts']:,} {row['values'] or '(none)'}" for row in labels[:_MOST_LABELS])
         )
     lines += _guessed_children(release)
+    lines += _unlabelled(release)
     if not release.configs:
         lines.append("No clips. --speakers and --languages choose whose lines become clips.")
     if steps := dropped(release):
@@ -96,6 +97,12 @@ def _guessed_children(release: Release) -> Iterator[str]:
         yield heading + listing(children, _MOST_CHILDREN)
 
 
+def _unlabelled(release: Release) -> Iterator[str]:
+    clips = release.clips.filter((pc.field("speaker") == UNNAMED_SPEAKER) & (pc.field("role") == TARGET_CHILD))
+    if count := pc.count_distinct(clips["recording_id"]).as_py():
+        yield f"{count:,} transcript(s) name no speaker, so all their lines are taken to be the child's."
+
+
 def _some(paths: Sequence[str]) -> str:
     return ", ".join(paths[:3]) + (f" and {len(paths) - 3} more" if len(paths) > 3 else "")
 
@@ -103,18 +110,24 @@ def _some(paths: Sequence[str]) -> str:
 def dropped(release: Release) -> list[Dropped]:
     table = release.left_out.append_column("lines", pc.is_valid(release.left_out["utterance_index"]))
     groups = table.group_by(["config", "lines", "reason"]).aggregate([([], "count_all"), ("duration_ms", "sum")])
-    lines = "lines" if release.making.choices and release.making.choices.speakers else "child lines"
+    is_child_only = not (release.making.choices and release.making.choices.speakers)
     steps = [
         Dropped(
             reason=row["reason"],
             number=row["count_all"],
-            unit=lines if row["lines"] else _UNITS.get(row["reason"], "recordings"),
+            unit=_unit(row["reason"], row["lines"], is_child_only),
             where=f" from {row['config']}" if row["config"] else "",
             ms=row["duration_ms_sum"],
         )
         for row in groups.to_pylist()
     ]
     return sorted(steps, key=lambda step: (step.where, step.unit != "recordings", -step.number, step.reason))
+
+
+def _unit(reason: str, is_of_lines: bool, is_child_only: bool) -> str:
+    if not is_of_lines:
+        return _UNITS.get(reason, "recordings")
+    return "child lines" if is_child_only and reason != Reason.NO_PHONES else "lines"  # everyone's phones are timed
 
 
 def faults(release: Release) -> str:

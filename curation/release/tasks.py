@@ -69,7 +69,7 @@ def plan_tasks(transcripts: StrPath, media_root: StrPath, selection: Selection, 
 def _languages_to_hear(transcript: Transcript, selection: Selection) -> tuple[str, ...]:
     """Those of the selected lines. Another that has more lines is heard too, if the default models know it."""
     counts = Counter(map(transcript.language_of, transcript.utterances))
-    by_frequency = [code for code, _ in counts.most_common()] or [transcript.languages[0]]
+    by_frequency = [code for code, _ in counts.most_common()] or [transcript.main_language]
     selected = [code for code in by_frequency if selection.has_language(code)]
     is_known = language_named(by_frequency[0]) in EUROPEAN_LANGUAGES
     return tuple(dict.fromkeys([by_frequency[0], *selected] if is_known or not selected else selected))

@@ -50,7 +50,7 @@ def _main_tier(transcript: Transcript, line: Utterance) -> str:
     """The line itself if it is CHAT already, and otherwise its words."""
     language = transcript.language_of(line)
     text = line.text if _is_chat(line, language) else _words_of(line, language)
-    is_marked = language == transcript.languages[0] or speech_of(text).language
+    is_marked = language == transcript.main_language or speech_of(text).language
     return text if is_marked else f"[- {language}] {text}"
 
 

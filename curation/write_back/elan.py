@@ -39,7 +39,7 @@ def _new(timed: TimedTranscript) -> Copy:
     marks = [Mark(n, line.speaker, line.text or "0", spans[n], items[n].span is None) for n, line in enumerate(lines)]
     for speaker in dict.fromkeys(line.speaker for line in lines):
         own = sorted((mark for mark in marks if mark.tier == speaker), key=lambda mark: mark.span)
-        attributes = {"PARTICIPANT": speaker, "LANG_REF": timed.transcript.languages[0]}
+        attributes = {"PARTICIPANT": speaker, "LANG_REF": timed.transcript.main_language}
         tree.add_tier(speaker, [Word(mark.label, *mark.span) for mark in own], attributes)
         _add_tiers(tree, speaker, speaker, [(mark.span, timed.timings[mark.line]) for mark in own])
     return Copy(tree.to_bytes(), marks, shortened=count_changed(items, spans))

@@ -38,7 +38,7 @@ _ROLE_OF_LABEL = {
     **{squeeze(role): role for role in _LABELS},
     **{label: role for role, labels in _LABELS.items() for label in labels.split()},
 }
-_ANYONE = re.compile(r"speaker|spk|spkr|participant|par|pa|talker|person|voice")
+_ANYONE = re.compile(r"speaker|spk|spkr|participant|par|pa|talker|person|voice|[abps]")
 _ADULT_MONTHS = 18 * 12
 
 

@@ -2,6 +2,7 @@
 
 import re
 import statistics
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
@@ -59,7 +60,7 @@ def read_spans(name: str, table: Table, rows: Sequence[dict[str, str]], unit: st
     """
     columns = ("start_ms", "end_ms" if "end_ms" in table.headings else "duration_ms")
     headings = [table.headings[column] for column in columns]
-    cells = [[row[column].translate(_SPACERS) for row in rows] for column in columns]
+    cells = [[unicodedata.normalize("NFKC", row[column]).translate(_SPACERS) for row in rows] for column in columns]
     stated = [_unit_of(heading, own) for heading, own in zip(headings, cells, strict=True)]
     if unit:  # it is for the columns that state none or, if both do, it corrects them
         stated = [unit, unit] if all(stated) else [own or unit for own in stated]

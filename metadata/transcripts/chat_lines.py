@@ -2,7 +2,7 @@
 
 import functools
 import re
-from itertools import chain
+from itertools import chain, repeat
 
 from childes_aligned.metadata.languages import DEFAULT_LANGUAGE, language_code
 from childes_aligned.metadata.records import UNINTELLIGIBLE, Speech
@@ -50,7 +50,7 @@ def said_tokens(line: str) -> list[str]:
 
 
 def _words(tokens: list[str], language: str) -> tuple[str, ...]:
-    return tuple(chain.from_iterable(words_of_token(token, language) for token in tokens))
+    return tuple(chain.from_iterable(map(words_of_token, tokens, repeat(language))))
 
 
 def _with_repeats(text: str) -> str:

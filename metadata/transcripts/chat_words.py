@@ -4,7 +4,7 @@ import functools
 import re
 import unicodedata
 
-from childes_aligned.metadata.languages import DEFAULT_LANGUAGE, Language, language_named
+from childes_aligned.metadata.languages import DEFAULT_LANGUAGE, Language, spelling_rules
 from childes_aligned.metadata.records import UNINTELLIGIBLE
 from childes_aligned.metadata.transcripts.numerals import written_out
 
@@ -43,7 +43,7 @@ _STAND_IN = re.compile(
 @functools.lru_cache(maxsize=1 << 16)
 def words_of_token(token: str, language_code: str = DEFAULT_LANGUAGE.code) -> tuple[str, ...]:
     """The words in lower case. UNINTELLIGIBLE stands for each one that the transcript does not spell out."""
-    language = language_named(language_code)
+    language = spelling_rules(language_code)
     token = _OVERLAP_MARK.sub("", unicodedata.normalize("NFC", token)).replace("’", "'").lstrip(_OPENING_MARKS)
     if _INITIALS.fullmatch(token):
         return tuple(token.lower().replace(".", ""))
@@ -60,7 +60,7 @@ def words_of_token(token: str, language_code: str = DEFAULT_LANGUAGE.code) -> tu
     # Letters in parentheses were not said, but conversation analysis puts a whole word that it is unsure of in them.
     if not (word.startswith("(") and word.endswith(")") and word.count("(") == 1):
         word = _UNSPOKEN.sub("", word)
-    parts = [part for written in _SEPARATORS.split(word) if (part := _letters(written, language)).strip("'·")]
+    parts = [part for written in _SEPARATORS.split(word) if (part := _letters(written, language)).strip("'")]
     if form == "k":  # letters that are said one by one
         return tuple("".join(parts).lower().replace("'", ""))
     return tuple(UNINTELLIGIBLE if _STAND_IN.fullmatch(part) else _lower(part, language) for part in parts)
@@ -73,7 +73,7 @@ def _letters(word: str, language: Language) -> str:
     silent = _SILENT_LETTERS - _GREEK_LETTERS if language.code == "ell" else _SILENT_LETTERS
     spoken = (character for character in word if character.lower() not in silent)
     kept = (character for character in spoken if character in _JOINERS or unicodedata.category(character)[0] in "LMN")
-    return "".join(kept).strip("·")
+    return "".join(kept).strip("·\u200c\u200d")
 
 
 def _lower(word: str, language: Language) -> str:

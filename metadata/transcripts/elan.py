@@ -47,7 +47,7 @@ def read_document(source: Source) -> Document:
     try:
         if "<!DOCTYPE" in text:
             raise ValueError("it has a DOCTYPE, which ELAN never writes")
-        root = ElementTree.fromstring(text)
+        root = ElementTree.fromstring(text, ElementTree.XMLParser(target=ElementTree.TreeBuilder(insert_comments=True)))
         _check_shape(root)
         anchors = _anchors(root)
         media, origin_ms = _linked_media(root, PurePosixPath(source.name).stem)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from childes_aligned.metadata.errors import InputError
-from childes_aligned.metadata.records import Place, Span, Speaker, Transcript, Utterance
+from childes_aligned.metadata.records import UNNAMED_SPEAKER, Place, Span, Speaker, Transcript, Utterance
 from childes_aligned.metadata.storage.digests import digest
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.tables.speakers import TableSpeaker, is_speaker_label, people_of, speaker_code
@@ -15,7 +15,6 @@ from childes_aligned.metadata.transcripts.chat_lines import speech_of
 from childes_aligned.metadata.transcripts.prose import as_chat
 from childes_aligned.metadata.transcripts.selection import Selection
 
-UNNAMED = "SPEAKER"  # the label of the speaker of a file that has no labels
 _PREFIX = re.compile(r"(?:[-–>]+\s*)?[*\[]?(?P<label>[^\W\d][\w .'’@-]{0,31}?)\]?\s*(?::(?!//|:)|：)\s*(?P<text>.*)")
 _MOST_LABEL_WORDS = 3
 _SAMPLE_LINES = 20
@@ -67,7 +66,7 @@ def with_prefixed_speakers(entries: Sequence[Entry]) -> list[Entry]:
         label, text = split_prefix(entry.text)
         speaker = labelled(label, *entry.speaker.details.labels[1:]) if label else speaker
         if text:
-            named.append(entry._replace(speaker=speaker or labelled(UNNAMED), text=text))
+            named.append(entry._replace(speaker=speaker or labelled(UNNAMED_SPEAKER), text=text))
     return named
 
 

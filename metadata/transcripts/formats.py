@@ -36,7 +36,7 @@ FORMATS = {
 }
 _NAME_BY_SUFFIX = {format.suffix: name for name, format in FORMATS.items()}
 _SUFFIXES = tuple(dict.fromkeys([*_NAME_BY_SUFFIX, *TABLE_SUFFIXES]))
-_HEADINGS = frozenset(spelling for spellings in COLUMNS.values() for spelling in spellings)
+_COLUMN_OF_HEADING = {spelling: column for column, spellings in COLUMNS.items() for spelling in spellings}
 _DOCUMENTATION = re.compile(r"0*(read_?me|licen[cs]e|copying|changes|changelog|notes|metadata|requirements).*")
 
 
@@ -117,5 +117,9 @@ def _has_columns(source: Source) -> bool:
     except InputError:  # reading it as a transcript will give the cause
         return False
     lines = [line.strip() for line in top if line.strip()]
-    headings = (sum(squeeze(cell) in _HEADINGS for cell in re.split(r"[\t,;|]", line)) for line in lines)
-    return any(count > 1 for count in headings) or 2 * sum(line.count("\t") > 1 for line in lines) > len(lines)
+    return any(map(_is_header, lines)) or 2 * sum(line.count("\t") > 1 for line in lines) > len(lines)
+
+
+def _is_header(line: str) -> bool:
+    columns = {_COLUMN_OF_HEADING.get(squeeze(cell)) for cell in re.split(r"[\t,;|]", line)} - {None}
+    return len(columns) > 1 and not columns.isdisjoint({"recording_id", "text"})

@@ -4,12 +4,11 @@ import re
 
 from childes_aligned.metadata.children.places import place_of
 from childes_aligned.metadata.errors import InputError
-from childes_aligned.metadata.records import Transcript
+from childes_aligned.metadata.records import UNNAMED_SPEAKER, Transcript
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.tables.speakers import is_speaker_label
 from childes_aligned.metadata.transcripts.chat import MAX_TRANSCRIPT_BYTES
 from childes_aligned.metadata.transcripts.entries import (
-    UNNAMED,
     Entry,
     labelled,
     split_prefix,
@@ -37,9 +36,9 @@ def read_plain_text(source: Source, selection: Selection) -> Transcript:
         raise InputError(f"{source}: not plain text. Save it as UTF-8.")
     lines = [_tidied(line) for line in text.splitlines()]
     spoken = [line for line in lines if line and not _HEADER.fullmatch(split_prefix(line)[0] or "")]
-    entries = with_prefixed_speakers([Entry(labelled(UNNAMED), line) for line in spoken])
+    entries = with_prefixed_speakers([Entry(labelled(UNNAMED_SPEAKER), line) for line in spoken])
     # What stands above the first speaker's name is a title.
-    first = next((n for n, entry in enumerate(entries) if entry.speaker.code != UNNAMED), 0)
+    first = next((n for n, entry in enumerate(entries) if entry.speaker.code != UNNAMED_SPEAKER), 0)
     pieces = [entry._replace(text=piece) for entry in entries[first:] for piece in _divided(entry.text)]
     if not pieces:
         raise InputError(f"{source}: it has no line of text.")

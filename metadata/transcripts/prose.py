@@ -1,5 +1,6 @@
 """The ways in which people who do not write CHAT mark noises and unclear speech, turned into CHAT's."""
 
+import html
 import re
 
 from childes_aligned.metadata.records import UNINTELLIGIBLE
@@ -23,12 +24,16 @@ _REMARK = re.compile(
 )
 _CHAT_CODE = re.compile(r"[=:%+^*/<>!-]|[xX] ?\d|\?$|e$")
 _PAUSE = re.compile(r"[\d:.]+")
-_QUESTION_MARKS = re.compile(r"(?<!\S)\?{3,}(?!\S)")
+_UNKNOWN_WORD = re.compile(r"(?<!\S)\?{3,}(?!\S)|\S*[℃℉№\u3380-\u33df]\S*")  # or a symbol for one, such as ㎡
+_HTML_TAG = re.compile(r"</?(?:[biu]|em|strong|span|font|p|div)(?: \w+=[^<>]*)?>(?!\s*\[)", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w{2,8};")
 
 
 def as_chat(text: str) -> str:
     """A line that is already CHAT keeps its meaning, except that a word in parentheses counts as unclear."""
-    return _QUESTION_MARKS.sub(UNINTELLIGIBLE, _REMARK.sub(_in_chat, text))
+    if "<" in text or "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _HTML_TAG.sub("", text.replace("<br>", " ")))
+    return _UNKNOWN_WORD.sub(UNINTELLIGIBLE, _REMARK.sub(_in_chat, text))
 
 
 def _in_chat(remark: re.Match[str]) -> str:

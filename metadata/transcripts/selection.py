@@ -89,7 +89,7 @@ class Selection:
     def has_language_of(self, transcript: Transcript) -> bool:
         """Whether the transcript's main language is selected, or that of any of its lines."""
         lines = (line.speech.language for line in transcript.utterances if line.speech.language)
-        return any(map(self.has_language, transcript.languages[:1])) or any(map(self.has_language, lines))
+        return self.has_language(transcript.main_language) or any(map(self.has_language, lines))
 
     def has_language_of_line(self, transcript: Transcript, line: Utterance) -> bool:
         """Whether all of a line is in selected languages."""

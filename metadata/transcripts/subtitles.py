@@ -10,11 +10,10 @@ import webvtt
 from childes_aligned.metadata.children.places import place_of
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.languages import find_language
-from childes_aligned.metadata.records import Span, Transcript
+from childes_aligned.metadata.records import UNNAMED_SPEAKER, Span, Transcript
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.transcripts.chat import MAX_TRANSCRIPT_BYTES
 from childes_aligned.metadata.transcripts.entries import (
-    UNNAMED,
     Entry,
     labelled,
     split_prefix,
@@ -50,7 +49,7 @@ def subtitle_entries(subtitles: webvtt.WebVTT) -> list[Entry]:
         span = Span(cue.start_in_milliseconds, cue.end_in_milliseconds)
         unvoiced, *voiced = _VOICE.split(cue.raw_text)
         has_voices = has_voices or bool(voiced)
-        turns = [(UNNAMED, text) for text in _turns(_plain(unvoiced))]
+        turns = [(UNNAMED_SPEAKER, text) for text in _turns(_plain(unvoiced))]
         turns += [(voice, _plain(text)) for voice, text in zip(voiced[::2], voiced[1::2], strict=True)]
         for label, text in turns:
             if text.strip():

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from childes_aligned.metadata.errors import InputError
+from childes_aligned.metadata.errors import InputError, warn
 from childes_aligned.metadata.records import Place, Span, Transcript
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.tables.cells import COLUMNS, Cells, TableOptions
@@ -15,10 +15,15 @@ from childes_aligned.metadata.transcripts.selection import Selection
 def read_transcript_table(source: Source, selection: Selection, options: TableOptions) -> list[Transcript]:
     """A transcript for each recording in a table of speaker and text."""
     table = read_rows(source, COLUMNS, [["recording_id"], ["speaker"], ["text"]], options.columns)
-    numbered = list(table.rows)
+    if not (numbered := list(table.rows)):
+        raise InputError(f"{source}: the table has headings but no rows.")
     spans: list[Span | None] = [None] * len(numbered)
     if has_times(table):
         spans = read_spans(str(source), table, [row for _, row in numbered], options.time_unit)
+        if unread := [
+            line for (line, row), span in zip(numbered, spans, strict=True) if row["start_ms"].strip() and not span
+        ]:
+            warn(f"{source}: {len(unread):,} row(s) have times that cannot be read, first on line {unread[0]}.")
     cells = Cells()
     entries: dict[Place, list[Entry]] = defaultdict(list)
     for (line, row), span in zip(numbered, spans, strict=True):

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from childes_aligned.metadata.errors import InputError
-from childes_aligned.metadata.records import Span
+from childes_aligned.metadata.records import UNNAMED_SPEAKER, Span
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.tables.speakers import TableSpeaker, is_speaker_label, role_of_label, speaker_code
-from childes_aligned.metadata.transcripts.entries import UNNAMED, Entry, labelled, with_prefixed_speakers
+from childes_aligned.metadata.transcripts.entries import Entry, labelled, with_prefixed_speakers
 from childes_aligned.metadata.transcripts.selection import Selection
 
 # The tiers that `export` adds for a speaker's tier have these endings. The first two are as the Montreal Forced
@@ -80,7 +80,8 @@ def _speech_tiers(source: Source, tiers: Sequence[Tier], selection: Selection) -
     taken = {_speaker_of(tier).code for tier in named}
     possible = [tier for tier in tiers if tier not in named and _may_be_speech(tier)]
     possible = [tier for tier in possible if _speaker_of(tier).code not in taken]
-    sure = [tier for tier in possible if _is_surely_speech(tier, possible)]
+    aligned = {tier.name.removesuffix(WORDS) for tier in tiers if tier.name.endswith(WORDS)}
+    sure = [tier for tier in possible if tier.name in aligned or _is_surely_speech(tier, possible)]
     unclear = [tier for tier in possible if tier not in sure]
     if len(unclear) == 1 and not named and not sure:
         return unclear
@@ -133,7 +134,7 @@ def _person_in(tier: Tier) -> str | None:
 
 def _speaker_of(tier: Tier, is_alone: bool = False) -> TableSpeaker:
     rest = _name_without_kind(tier)
-    label = _person_in(tier) or rest or (UNNAMED if is_alone else tier.name)
+    label = _person_in(tier) or rest or (UNNAMED_SPEAKER if is_alone else tier.name)
     speaker = labelled(label, tier.name, *filter(None, [tier.participant]))
     # A tier called Speaker1 may have the participant Mother.
     has_role = is_speaker_label(tier.participant) and speaker_code(tier.participant) != speaker.code

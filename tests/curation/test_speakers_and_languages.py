@@ -62,6 +62,11 @@ def test_a_recording_with_no_child_gives_clips_when_its_speaker_is_chosen(tmp_pa
     assert values(release, "role", "child_age", "split") == [("Participant", None, "train")]
 
 
+def test_the_summary_says_when_a_file_with_no_labels_is_taken_for_the_childs(tmp_path):
+    release = api.import_release(put(tmp_path / "a.srt", "1\n0:00:01,000 --> 0:00:02,000\nhello\n"), tmp_path / "out")
+    assert "1 transcript(s) name no speaker" in api.summary(release)
+
+
 def test_a_tables_adults_stay_with_the_child_that_their_rows_name(tmp_path):
     rows = [f"Lab/{visit},MOT,{child},fr,0.5,1.5,oui" for visit, child in zip("abcd", "xyzx", strict=True)]
     table = put(tmp_path / "t.csv", "\n".join(["file,speaker,child_id,language,start_s,end_s,text", *rows]))

@@ -68,7 +68,7 @@ def chat_errors(text):
         rules = {
             "E362": all(a < b for _, a, b in bullets) and all(x[1] <= y[1] for x, y in pairwise(bullets)),
             "E704": all(x[2] - y[1] <= 500 for own in speakers.values() for x, y in pairwise(own)),
-            "E547": not re.search(r"(?s)@Media.*@(Birth|Birthplace|L1) of", text),
+            "E547": not re.search(r"(?ms)^@Media.*^@(Birth|Birthplace|L1) of", text),
             "E552": bool(bullets) != bool(re.search("(?m)^@Media.*unlinked", text)),
             "E220": not re.search(r"(?m)^\*\w+:\t[^\x15\n]*[1-9]", text),
         }
@@ -106,10 +106,15 @@ def test_an_elan_files_other_tiers_stay_and_what_depends_on_a_line_moves_with_it
     eaf.add_tier("stress", "inside", parent="CHI")
     eaf.add_annotation("stress", 2625, 3250, "strong")
     path = files.write_eaf(tmp_path / "visit", eaf=eaf)
-    put(path, path.read_text().replace('ANNOTATION_ID="a2"', 'ANNOTATION_ID="a2" EXT_REF="er1"'))
+    put(
+        path,
+        path.read_text()
+        .replace('ANNOTATION_ID="a2"', 'ANNOTATION_ID="a2" EXT_REF="er1"')
+        .replace("<TIME_ORDER>", "<!-- mine --><TIME_ORDER>"),
+    )
     new = written(path, "eaf", [MOVED[0], Span(3000, 5000), *MOVED[2:]])
     old, now = pympi.Eaf(path), pympi.Eaf(new)
-    assert 'EXT_REF="er1"' in new.read_text()
+    assert 'EXT_REF="er1"' in new.read_text() and "<!-- mine -->" in new.read_text()
     assert now.get_annotation_data_for_tier("stress") == [(4000, 5000, "strong")]
     assert now.get_annotation_data_for_tier("CHI gesture") == old.get_annotation_data_for_tier("CHI gesture")
     assert now.get_annotation_data_for_tier("French@CHI")[0][:3] == (3000, 5000, "en français: a big café .")

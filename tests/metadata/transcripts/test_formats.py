@@ -1,6 +1,8 @@
 import contextlib
 import zipfile
+from datetime import time, timedelta
 
+import openpyxl
 import pympi
 import pytest
 from hypothesis import given, settings
@@ -108,6 +110,28 @@ def test_an_elan_file_that_makes_no_sense_is_refused(tmp_path, old, new, cause):
         read(put(path, path.read_text().replace(old, new, 1)))
 
 
+def test_text_in_an_old_encoding_of_another_script_is_refused(tmp_path):
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        read(put(tmp_path / "visit.txt", "CHI: мама мыла раму и пошла гулять".encode("cp1251")))
+
+
+def test_a_workbooks_sheets_are_read_together_and_none_is_passed_over_in_silence(tmp_path):
+    book = openpyxl.Workbook()
+    for name, rows in (
+        ("one", [["a", "CHI", "hi", timedelta(seconds=61.5), time(0, 1, 3)]]),
+        ("two", [["b", "CHI", "no", "soon"]]),
+    ):
+        sheet = book.create_sheet(name)
+        for row in (["file", "speaker", "text", "start", "end"], *rows):
+            sheet.append(row)
+    book.create_sheet("key").append(["CHI is the child"])
+    book.save(tmp_path / "t.xlsx")
+    with pytest.warns(ChildesAlignedWarning) as notes:
+        found = read_transcripts(Source.of(tmp_path / "t.xlsx"), Selection())
+    assert [(own.recording_id, own.utterances[0].bullet) for own in found] == [("a", (61500, 63000)), ("b", None)]
+    assert "'key' has other headings" in str(notes[0].message) and "cannot be read" in str(notes[1].message)
+
+
 def test_elans_linked_file_offset_and_tier_languages_count(tmp_path):
     eaf = pympi.Eaf()
     eaf.add_linked_file("file:///C:/My%20Data/tape%201.wav", mimetype="audio/x-wav", time_origin=1000)
@@ -189,6 +213,7 @@ def test_an_unknown_speaker_is_the_child_only_if_the_child_is_asked_for_and_no_o
     [
         ("Oh, (laughs) that's [coughing] mine!", "oh that's mine"),
         ("I want [inaudible 00:03] now", "i want xxx now"),
+        ("<b>it</b> is&nbsp;5 ℃ 👨\u200d💻", "it is five xxx"),
         ("<unk> dog ??? (maybe cat)", "xxx dog xxx xxx"),
         ("((picks up the cup)) {NS} here (pause) [door slams]", "here"),
         ("(be)cause <the dog> [/] the dog (.) runnin(g) [x 2]", "cause the dog the dog runnin runnin"),
@@ -210,4 +235,5 @@ def test_a_folder_gives_one_transcript_for_each_recording_and_no_readme(tmp_path
     with pytest.warns(ChildesAlignedWarning, match=r"a\.srt"):
         found = find_transcripts_or_tables(tmp_path, media=[tmp_path / "b.wav"])
     assert [source.name for source in found] == ["a.eaf", "b.txt"]
+    assert not is_table(Source.of(put(tmp_path / "t.txt", "Stop, stop!\nstart, stop\n")))
     assert is_table(Source.of(put(tmp_path / "t.txt", "file\ttext\nx\thi\n")))
