@@ -1,7 +1,7 @@
 """From an audit's verdicts to error rates with intervals, and to a suggested `min_confidence`."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from scipy.special import betaincinv
@@ -9,7 +9,7 @@ from scipy.special import betaincinv
 from childes_aligned.curation.audit.records import ERROR_VERDICTS, Audit, AuditVerdict, Stratum
 from childes_aligned.metadata.children.ages import AGE_BANDS
 
-TARGET_ERROR_RATE = 0.05  # what a suggested min_confidence must reach
+TARGET_ERROR_RATE = 0.05  # what a suggested min_confidence aims at
 LEAST_HEARD = 30  # of the lines that a suggested min_confidence keeps
 _TAIL = 0.025  # on each side of a 95% interval
 
@@ -45,7 +45,7 @@ class Figures(NamedTuple):
     wrong: Rate | None  # the errors that are more than an edge
     by_age: dict[str, Part]
     by_min_confidence: dict[float, Part]  # of the lines that each value keeps
-    suggested_min_confidence: float | None  # None: no value is known to reach the target
+    suggested_min_confidence: float | None  # None: the lines have no confidence, or too few have been heard
 
 
 def figures_of(audit: Audit) -> Figures:
@@ -76,7 +76,7 @@ def figures_of(audit: Audit) -> Figures:
         wrong=part(lambda _: True, [AuditVerdict.WRONG]).errors,
         by_age={band: of_age(band) for band in AGE_BANDS if band in ages},
         by_min_confidence=by_min_confidence,
-        suggested_min_confidence=next((floor for floor, kept in by_min_confidence.items() if _is_good(kept)), None),
+        suggested_min_confidence=_suggestion(by_min_confidence),
     )
 
 
@@ -122,6 +122,12 @@ def _interval(tallies: Sequence[Tally]) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _is_good(kept: Part) -> bool:
-    is_measured = kept.heard >= min(LEAST_HEARD, kept.lines)
-    return is_measured and kept.errors is not None and kept.errors.estimate <= TARGET_ERROR_RATE
+def _suggestion(by_min_confidence: Mapping[float, Part]) -> float | None:
+    """The lowest value that reaches the target or, if none does, the one that comes nearest."""
+    all_lines = max((kept.lines for kept in by_min_confidence.values()), default=0)
+    rates = {
+        floor: kept.errors.estimate
+        for floor, kept in by_min_confidence.items()
+        if kept.errors is not None and kept.heard >= min(LEAST_HEARD, all_lines)
+    }
+    return min(rates, key=lambda floor: (max(rates[floor], TARGET_ERROR_RATE), floor), default=None)

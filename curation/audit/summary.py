@@ -1,6 +1,6 @@
 """An audit's figures as sentences, for the page, `evaluate` and the dataset card."""
 
-from childes_aligned.curation.audit.estimates import LEAST_HEARD, TARGET_ERROR_RATE, Figures, Rate, figures_of
+from childes_aligned.curation.audit.estimates import TARGET_ERROR_RATE, Figures, Rate, figures_of
 from childes_aligned.curation.audit.population import population_of
 from childes_aligned.curation.audit.storage import AUDIT_FILE, read_audits
 from childes_aligned.curation.audit.validity import current_audit
@@ -41,20 +41,22 @@ def sentences_of(figures: Figures) -> list[str]:
 
 
 def _suggestion(figures: Figures) -> str:
-    target = f"{TARGET_ERROR_RATE:.0%}"
     floor = figures.suggested_min_confidence
-    if floor is None and figures.whole.heard < LEAST_HEARD:
-        return "Too few lines have been heard to suggest a min_confidence."
     if floor is None:
-        return f"No min_confidence is known to bring the error rate down to {target}."
+        return "Too few lines have been heard to suggest a min_confidence."
     kept = figures.by_min_confidence[floor]
-    if kept.lines == figures.whole.lines:
-        return f"No min_confidence is needed for an estimated error rate of {target} or less."
     assert kept.errors is not None
-    return (
+    target = f"{TARGET_ERROR_RATE:.0%}"
+    is_reached = kept.errors.estimate <= TARGET_ERROR_RATE
+    if kept.lines == figures.whole.lines:
+        if is_reached:
+            return f"No min_confidence is needed for an estimated error rate of {target} or less."
+        return "No min_confidence is known to lower the error rate."
+    suggestion = (
         f"The suggested min_confidence is {floor:g}, which keeps {kept.lines / figures.whole.lines:.0%} of the lines, "
         f"with an error rate of {_rate(kept.errors)}."
     )
+    return suggestion if is_reached else f"{suggestion} No value is known to bring it down to {target}."
 
 
 def _rate(rate: Rate) -> str:

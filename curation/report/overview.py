@@ -44,6 +44,7 @@ def overview_of(lines: LineTable) -> dict[str, Any]:
         "by_confidence": chart([*confidence_names, None], confidence_bands(lines.table["confidence"])),
         "statuses": lines.statuses.counts(lines.is_chosen),
         "voters": sorted(pc.unique(pc.struct_field(pc.list_flatten(lines.table["votes"]), "model")).to_pylist()),
+        "has_words": lines.table["words"].null_count < len(lines),
         "recordings": lines.recordings.names,
         "absent_recordings": _absent_recordings(release),
     }

@@ -5,10 +5,12 @@ import { linesHeard, loadAuditFigures, openSampled } from "./actions/auditing.js
 import { loadAgain } from "./actions/listening.js";
 import { followNewRelease, openAddress, writeAddress } from "./actions/places.js";
 import { refreshQueue } from "./actions/queue.js";
+import { drafts, isHalfSet } from "./actions/shown.js";
 import { byId } from "./basics/dom.js";
 import { isSameLine } from "./basics/values.js";
 import { listenToKeys } from "./keyboard.js";
 import { startSyncing, sync } from "./saving/syncing.js";
+import { outbox } from "./saving/work.js";
 import { onChange, state } from "./state.js";
 import { drawAudit } from "./views/audit.js";
 import { drawBanners } from "./views/banners.js";
@@ -68,6 +70,9 @@ async function start() {
   sync.events.addEventListener("back", () => actQuietly(recover));
   sync.events.addEventListener("work", refreshFigures);
   addEventListener("hashchange", (event) => act(() => openAddress(new URL(event.newURL).hash)));
+  addEventListener("beforeunload", (event) => {
+    if (outbox.changes.length > 0 || [...drafts.values()].some(isHalfSet)) event.preventDefault();
+  });
   listenToKeys();
   listenToPointer();
   act(() => openAddress(location.hash).finally(() => onChange(writeAddress)));

@@ -3,6 +3,7 @@
 import { Cache } from "./basics/cache.js";
 import { spanOf } from "./basics/spans.js";
 import { lineName } from "./basics/wording.js";
+import { work } from "./saving/work.js";
 import { get } from "./server.js";
 
 const ROOM_AFTER_LAST_LINE_MS = 60_000; // for a recording whose length is not known
@@ -29,7 +30,9 @@ export function forgetRecordings() {
 }
 
 async function loadRecording(id) {
+  const { release } = work;
   const { columns, ...recording } = await get("recording", { recording: id });
+  recording.release = release;
   const spanIn = (starts, ends, index) => (starts[index] === null ? null : spanOf(starts[index], ends[index]));
   recording.lines = columns.text.map((text, index) => ({
     recording,

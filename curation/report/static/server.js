@@ -2,7 +2,7 @@
 
 const PATIENCE_MS = 60_000;
 const NO_ANSWER = "The server does not answer. Run the same report command again, and this page will go on.";
-const secret = location.pathname.split("/")[1];
+const secret = location.pathname.split("/").at(-2);
 let isLost = false;
 
 export class ServerError extends Error {
@@ -44,7 +44,7 @@ async function request(address, options, read) {
 /** While our server is stopped, any program may take its port. One that does not know the secret is not sent it. */
 async function requireOurServer() {
   const challenge = crypto.randomUUID();
-  const response = await fetch(`/proof?challenge=${challenge}`, {
+  const response = await fetch(`../proof?challenge=${challenge}`, {
     referrerPolicy: "no-referrer",
     signal: AbortSignal.timeout(PATIENCE_MS),
   });

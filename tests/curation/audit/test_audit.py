@@ -122,6 +122,15 @@ def test_the_suggestion_is_the_lowest_min_confidence_that_reaches_the_target(err
     assert sentences_of(figures_of(audit))[-1].startswith(sentence)
 
 
+def test_if_no_min_confidence_reaches_the_target_the_nearest_is_suggested():
+    audit = draw_audit(population([0.4, 0.99] * 50), "1", 0, 100)
+    audit = judged(audit, lambda line: line.utterance_index % 2 == 0 or line.utterance_index < 10)
+    assert sentences_of(figures_of(audit))[-1] == (
+        "The suggested min_confidence is 0.95, which keeps 50% of the lines, with an error rate of 10.0% "
+        "(95% interval: 10.0% to 10.0%). No value is known to bring it down to 5%."
+    )
+
+
 def test_a_verdict_after_a_skipped_line_does_not_count():
     audit = judged(draw_audit(population([0.9] * 50), "1", 0, 10), lambda line: False)
     sample = (*audit.sample[:3], audit.sample[3]._replace(verdict=None), *audit.sample[4:])

@@ -12,6 +12,7 @@ PIXEL_MS = 12
 
 
 def test_an_edge_and_a_line_are_dragged_and_a_span_is_drawn(listener, lab):
+    listener.drag(4500, 4570)  # a click that slips draws nothing
     listener.drag(3400, 3700)
     listener.sees("#facts .accept")
     listener.drag(3000, 2800)
@@ -35,6 +36,7 @@ def test_an_unresolved_line_is_proposed_between_its_neighbours_and_needs_both_ed
     listener.has_times("0:08.600", "0:09.800")
     listener.press("Escape", "ArrowLeft")
     listener.has_times("0:08.550", "0:09.800")
+    listener.sees("#queue .unsaved")
     listener.has_saved("0 edits")
     listener.press("t", "Tab")
     listener.page.keyboard.type("9,2\n")

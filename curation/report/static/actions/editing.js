@@ -49,6 +49,11 @@ export function retime(span, edges, joinTo = null) {
     ownEdges.length === BOTH_EDGES.length
       ? { edit: { verdict: "accept", ...span }, draft: null }
       : { edit: editOf(line), draft: { span, from: shown.from, ownEdges } };
+  say(
+    value.draft
+      ? "This is not saved until you set the other edge, or accept it."
+      : `The line is ${editText(value.edit)}.`,
+  );
   return editHistory.apply(slotOf(line), value, joinTo);
 }
 

@@ -10,6 +10,9 @@ import { state } from "../state.js";
  *  The own edges are those that the listener has set. */
 export const drafts = new Map();
 
+/** Whether the listener has set one edge of a proposal, which is work that is not saved. */
+export const isHalfSet = (draft) => draft !== undefined && draft.ownEdges.length > 0;
+
 /** The `span`, and if the line does not have those times, what they are proposed `from`. */
 export function shownTimes(line, details) {
   if (state.tab === "audit") return { span: timesOf(state.audit.sample[state.auditPosition]), from: null };

@@ -6,6 +6,8 @@
 
 const BAD_REQUEST = 400;
 const CONFLICT = 409;
+const DEFECT = 500;
+const FAULTS_OF_ONE_CHANGE = [BAD_REQUEST, CONFLICT, DEFECT]; // which must not keep the others waiting
 
 export class Outbox {
   changes = [];
@@ -47,15 +49,15 @@ export class Outbox {
         onSaved(change, await send(change));
         this.#remove((other) => other === change || (other.held && other.key === change.key));
       } catch (error) {
-        if (error.status !== CONFLICT && error.status !== BAD_REQUEST) throw error;
+        if (!FAULTS_OF_ONE_CHANGE.includes(error.status)) throw error;
         this.#hold(change, { message: error.message, isConflict: error.status === CONFLICT, present: error.present });
       }
     }
   }
 
-  /** Save a change that met a conflict, in place of the other value. */
+  /** Send a held change again. After a conflict, it is to replace the other value. */
   insist(change) {
-    change.expected = change.held.present;
+    if (change.held.isConflict) change.expected = change.held.present;
     change.held = null;
     this.#onChange();
   }

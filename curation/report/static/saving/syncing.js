@@ -34,9 +34,6 @@ export async function startSyncing() {
     recover();
     wake();
   });
-  addEventListener("beforeunload", (event) => {
-    if (outbox.changes.length > 0) event.preventDefault();
-  });
   keepInStep();
 }
 

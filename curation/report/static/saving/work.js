@@ -51,7 +51,7 @@ export function setEdit(line, value) {
     key: keyOf(line),
     value,
     expected: editOf(line),
-    release: work.release,
+    release: line.recording.release,
     line: { ...referenceTo(line), text: line.text, duration_ms: line.recording.duration_ms },
     transcript: line.recording.transcript,
     transcriptKey: line.recording.transcript_key,

@@ -47,13 +47,12 @@ function heldBanner(change) {
   const start = `"${line.text}", ${lineName(line)}. ${held.message}`;
   const show = button("Show", () => act(() => reviewLine(line)));
   const discard = (label) => button(label, () => outbox.discard(change));
-  if (!held.isConflict) return banner(`${start} Yours: ${describe(change.value)}.`, [show, discard("Discard")], true);
+  const insist = (label) => button(label, () => outbox.insist(change));
+  if (!held.isConflict) {
+    return banner(`${start} Yours: ${describe(change.value)}.`, [show, discard("Discard"), insist("Try again")], true);
+  }
   const both = `Saved: ${describe(held.present)}. Yours: ${describe(change.value)}.`;
-  return banner(
-    `${start} ${both}`,
-    [show, discard("Keep theirs"), button("Keep mine", () => outbox.insist(change))],
-    true,
-  );
+  return banner(`${start} ${both}`, [show, discard("Keep theirs"), insist("Keep mine")], true);
 }
 
 function misfitBanners() {

@@ -12,8 +12,8 @@ import { putPlayheadAt } from "../sound/player.js";
 import { changed, state } from "../state.js";
 import { shareUnder, timeUnder } from "./placing.js";
 
-const LEAST_DRAG_PIXELS = 6; // a smaller move is a click of an unsteady hand
-const LEAST_EDGE_DRAG_PIXELS = 2;
+// A smaller move is a click of an unsteady hand.
+const LEAST_PIXELS = { edge: 2, line: 8, newSpan: 16 };
 const ZOOM_PER_PIXEL = 0.002;
 const overlay = byId("overlay");
 
@@ -58,6 +58,8 @@ function startEditing(press) {
   const pressMs = timeUnder(press, overlay);
   const { edge } = press.target.dataset;
   const isOnLine = press.target.id === "selection";
+  const grabbed = isOnLine ? "line" : "newSpan";
+  const least = LEAST_PIXELS[edge ? "edge" : grabbed];
   let hasMoved = false;
 
   function spanAt(event) {
@@ -69,7 +71,6 @@ function startEditing(press) {
   }
 
   function move(event) {
-    const least = edge ? LEAST_EDGE_DRAG_PIXELS : LEAST_DRAG_PIXELS;
     hasMoved ||= state.tab === "review" && Math.abs(event.clientX - press.clientX) >= least;
     if (hasMoved) state.dragged = spanAt(event);
     changed();

@@ -30,7 +30,7 @@ export function drawLanes() {
   fill(byId("lanes"), inputs, () => {
     const inView = line.recording.lines.filter(isInView);
     return [
-      lane(["words"], wordBlocks(words)),
+      state.overview.has_words && lane(["words"], wordBlocks(words)),
       lane([line.speaker], inView.filter((other) => other.speaker === line.speaker).map(lineBlock)),
       lane(["others"], inView.filter((other) => other.speaker !== line.speaker).map(lineBlock)),
       ...opinionsOf(line, state.details).map((opinion, position) => opinionLane(opinion, position, span)),

@@ -5,6 +5,7 @@ import { openLine } from "../actions/navigating.js";
 import { loadQueueFrom, placeInPage } from "../actions/queue.js";
 import { button, byId, element, fill, fillRows, setText } from "../basics/dom.js";
 import { counted, number } from "../basics/wording.js";
+import { editOf } from "../saving/work.js";
 import { state } from "../state.js";
 import { lineRow, onRowPressed, progressOf } from "./rows.js";
 
@@ -46,7 +47,7 @@ function queueRow(line, position, isPlace) {
 }
 
 function surenessOf(line) {
-  if (line.start_ms === null) return "no time";
+  if (line.start_ms === null) return editOf(line)?.verdict === "accept" ? "timed" : "no time";
   if (line.confidence !== null) return line.confidence.toFixed(2);
   return state.overview.voters.length > 0 ? counted(line.votes, "vote") : "";
 }

@@ -1,7 +1,8 @@
 // What the lists of lines share.
 
+import { drafts, isHalfSet } from "../actions/shown.js";
 import { classes, element } from "../basics/dom.js";
-import { isSameLine } from "../basics/values.js";
+import { isSameLine, keyOf } from "../basics/values.js";
 import { number, textOf } from "../basics/wording.js";
 import { sync } from "../saving/syncing.js";
 import { editOf, isUnsaved, misfitsOf } from "../saving/work.js";
@@ -13,7 +14,7 @@ const MARK_TITLES = { accept: "Accepted", reject: "Rejected", misfit: "An earlie
 /** A row for `fillRows`. `figure` is what stands before the words, such as a confidence or a time. */
 export function lineRow(line, { position, figure, hasSpeaker, extraClasses, style }) {
   const mark = editOf(line)?.verdict ?? (misfitsOf(line).length > 0 ? "misfit" : null);
-  const hasTag = isUnsaved(line) && sync.problem !== null;
+  const hasTag = (isUnsaved(line) && sync.problem !== null) || isHalfSet(drafts.get(keyOf(line)));
   const className = classes({ row: true, [mark]: mark, selected: isSameLine(line, state.selection), ...extraClasses });
   const speaker = hasSpeaker ? line.speaker : null;
   const make = () =>

@@ -7,9 +7,9 @@ import { state } from "../state.js";
 
 const KEY_NAMES = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Escape: "Esc", Space: "space" };
 const POINTER_HELP = [
-  ["drag", "Move an edge or the line. Anywhere else, draw its span."],
-  ["click", "Place the playhead, or hear a word or a vote."],
-  ["wheel", "Zoom. With Shift, or by dragging the ruler, pan."],
+  [["drag"], "Move an edge or the line. Anywhere else, draw its span."],
+  [["click"], "Place the playhead, or hear a word or a vote."],
+  [["wheel"], "Zoom. With Shift, or by dragging the ruler, pan."],
 ];
 
 const buttons = new Map(); // of each command
@@ -47,7 +47,7 @@ function buttonGroup(group) {
 }
 
 function help() {
-  const keysOf = (command) => (command.shownKeys ?? command.keys.slice(0, 2)).map(keyName).join("  ");
+  const keysOf = (command) => (command.shownKeys ?? command.keys.slice(0, 2)).map(keyName);
   const sections = groupsOfTab().map((group) =>
     helpSection(
       group.name,
@@ -60,7 +60,11 @@ function help() {
 
 function helpSection(name, entries) {
   const items = entries.flatMap(([keys, text]) => [
-    element("dt", {}, element("kbd", {}, keys)),
+    element(
+      "dt",
+      {},
+      keys.map((key) => element("kbd", {}, key)),
+    ),
     element("dd", {}, text),
   ]);
   return element("section", {}, element("h2", {}, name), element("dl", {}, items));
