@@ -7,12 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from childes_aligned.curation.audit.records import CONFIDENCE_FLOORS, Audit, AuditVerdict, SampledLine, Stratum
-from childes_aligned.curation.history.edits import MALFORMED, whole_number, write_durably
+from childes_aligned.curation.history.work_files import reading, whole_number, write_durably
 from childes_aligned.metadata.children.ages import AGE_BANDS
-from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.records import MAX_RECORDING_MS, Span
 from childes_aligned.metadata.release.reading import Release
-from childes_aligned.metadata.storage.sources import Source
 
 AUDIT_FILE = "audit.json"  # in the release's folder
 AUDIT_FORMAT = "childes-aligned audit 1"
@@ -22,15 +20,8 @@ MAX_AUDIT_BYTES = 64 << 20
 def read_audits(path: Path) -> list[Audit]:
     if not path.exists():
         return []
-    try:
-        saved = json.loads(Source.of(path).read_text(MAX_AUDIT_BYTES))
-        if saved["format"] != AUDIT_FORMAT:
-            raise ValueError(f"its format is {saved['format']!r}")
+    with reading(path, "audits", AUDIT_FORMAT, MAX_AUDIT_BYTES) as saved:
         return [_audit_of(stored) for stored in saved["audits"]]
-    except MALFORMED as error:
-        raise InputError(
-            f"{path} is not a file of audits as the report page saves them: {error!r}. Repair it or move it away."
-        ) from error
 
 
 def write_audits(path: Path, audits: Sequence[Audit]) -> None:

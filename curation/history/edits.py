@@ -3,7 +3,6 @@
 import base64
 import json
 import math
-import os
 from collections import defaultdict
 from collections.abc import Mapping
 from enum import StrEnum
@@ -11,16 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from childes_aligned.curation.history.lines import Lines
-from childes_aligned.metadata.errors import InputError
+from childes_aligned.curation.history.work_files import reading, whole_number, write_durably
 from childes_aligned.metadata.records import MAX_RECORDING_MS, Span
 from childes_aligned.metadata.storage.digests import digest
-from childes_aligned.metadata.storage.files import atomic
-from childes_aligned.metadata.storage.sources import Source
 
 EDITS_FORMAT = "childes-aligned edits 1"
 MAX_EDITS_BYTES = 256 << 20
-# What reading JSON of an unexpected shape can raise.
-MALFORMED = (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
 class EditVerdict(StrEnum):
@@ -79,16 +74,11 @@ def row_of_edit(recording_id: str, edit: Edit) -> dict[str, Any]:
 def read_edits(path: Path) -> dict[str, Edits]:
     """Each recording's edits, oldest first."""
     edits: dict[str, list[Edit]] = defaultdict(list)
-    try:
-        saved = json.loads(Source.of(path).read_text(MAX_EDITS_BYTES))
-        if saved["format"] != EDITS_FORMAT:
-            raise ValueError(f"its format is {saved['format']!r}")
+    with reading(path, "edits", EDITS_FORMAT, MAX_EDITS_BYTES) as saved:
         versions = {key: decoded_lines(stored) for key, stored in saved.get("transcripts", {}).items()}
         for row in saved["edits"]:
             lines = versions[row["transcript"]] if "transcript" in row else None
             edits[str(row["recording_id"])].append(edit_of_row(row, lines))
-    except MALFORMED as error:
-        raise InputError(f"{path} is not a file of edits as the report page saves them: {error!r}") from error
     return {name: tuple(own) for name, own in edits.items()}
 
 
@@ -112,20 +102,6 @@ def write_edits(path: Path, edits: Mapping[str, Edits]) -> None:
         '"transcripts": {\n' + ",\n".join(transcripts) + "\n}",
     ]
     write_durably(path, "{\n" + ",\n".join(members) + "\n}\n")
-
-
-def write_durably(path: Path, text: str) -> None:
-    """A listener's work cannot be made again, so it reaches the disk before it replaces the file."""
-    with atomic(path.resolve()) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-
-
-def whole_number(value: Any) -> int:
-    if isinstance(value, bool) or float(value) != int(value):
-        raise ValueError(f"{value!r} is not a whole number")
-    return int(value)
 
 
 def lines_key(lines: Lines) -> str:

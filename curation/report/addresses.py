@@ -1,5 +1,6 @@
 """Remembering the address of each file of edits, so that an open tab or a bookmark outlasts a restart."""
 
+import contextlib
 import secrets
 from pathlib import Path
 
@@ -12,7 +13,6 @@ class KnownAddresses:
     """A folder that only this user can read. It has a file for each port, which holds that port's secret."""
 
     def __init__(self, edits: Path) -> None:
-        cache_folder("report").mkdir(mode=0o700, parents=True, exist_ok=True)
         self._folder = cache_folder("report") / digest(str(edits.resolve()))
 
     def ports(self) -> list[int]:
@@ -22,6 +22,10 @@ class KnownAddresses:
 
     def secret_of(self, port: int) -> str:
         path = self._folder / f"{port}.secret"
-        if not path.exists():
-            write_text(path, secrets.token_urlsafe(16))
-        return path.read_text(encoding="utf-8")
+        if path.exists():
+            return path.read_text(encoding="utf-8")
+        secret = secrets.token_urlsafe(16)
+        with contextlib.suppress(OSError):  # with a full or read-only cache, the next run has another address
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            write_text(path, secret)
+        return secret

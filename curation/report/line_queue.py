@@ -56,6 +56,9 @@ class Queue:
 
     def __init__(self, lines: LineTable) -> None:
         self._lines = lines
+        self._row_columns = lines.table.select(_ROW_COLUMNS)
+        self._votes = np.asarray(pc.fill_null(pc.list_value_length(lines.table["votes"]), 0).to_numpy())
+        self._by_doubt = _by_doubt(lines, self._votes)
         self._passing = lru_cache(maxsize=4)(self._find_passing)
 
     def page(
@@ -124,28 +127,20 @@ class Queue:
         return np.flatnonzero(passes) if filters.in_order else self._by_doubt[passes[self._by_doubt]]
 
     @cached_property
-    def _by_doubt(self) -> Numbers:
-        """The timed lines come first, least sure first. Then come the others, those nearest to having times first."""
-        confidence = pc.fill_null(self._lines.table["confidence"], 0).to_numpy()
-        sureness = confidence + self._votes  # a method gives one or the other
-        sureness[self._lines.statuses.is_equal(LineStatus.REVIEWED)] = np.inf
-        is_untimed = self._lines.stages == UNTIMED
-        return np.lexsort((np.where(is_untimed, -sureness, sureness), is_untimed))
-
-    @cached_property
-    def _votes(self) -> Numbers:
-        return np.asarray(pc.fill_null(pc.list_value_length(self._lines.table["votes"]), 0).to_numpy())
-
-    @cached_property
     def _plain_text(self) -> pa.ChunkedArray:
         return pc.replace_substring_regex(self._lines.table["text"], _MARKS_INSIDE_WORDS, "")
 
-    @cached_property
-    def _row_columns(self) -> pa.Table:
-        return self._lines.table.select(_ROW_COLUMNS)
-
     def _describe(self, row: int) -> dict[str, Any]:
         return {**self._row_columns.slice(row, 1).to_pylist()[0], "votes": int(self._votes[row])}
+
+
+def _by_doubt(lines: LineTable, votes: Numbers) -> Numbers:
+    """The timed lines come first, least sure first. Then come the others, those nearest to having times first."""
+    confidence = pc.fill_null(lines.table["confidence"], 0).to_numpy()
+    sureness = confidence + votes  # a method gives one or the other
+    sureness[lines.statuses.is_equal(LineStatus.REVIEWED)] = np.inf
+    is_untimed = lines.stages == UNTIMED
+    return np.lexsort((np.where(is_untimed, -sureness, sureness), is_untimed))
 
 
 def _pattern(word: str) -> str:

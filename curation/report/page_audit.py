@@ -65,6 +65,8 @@ class PageAudit:
     def save(self, row: Mapping[str, Any]) -> None:
         """Put one verdict into the file, unless the line has another by now than the one that the page `expected`."""
         position = row["position"]
+        if row["verdict"] not in (None, *AuditVerdict):
+            raise UsageError(f"{row['verdict']!r} is no verdict.")
         verdict = row["verdict"] and AuditVerdict(row["verdict"])
         with self.file.held():
             audits = self.file.read()

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from childes_aligned.curation.clips.edits import PlacedEdits, line_of, place_edits, problem_with_times
 from childes_aligned.curation.history.edits import (
-    MALFORMED,
     Edit,
     Edits,
     EditVerdict,
@@ -19,6 +18,7 @@ from childes_aligned.curation.history.edits import (
 )
 from childes_aligned.curation.history.lines import Lines, PlainLine, follow
 from childes_aligned.curation.history.past import read_past
+from childes_aligned.curation.history.work_files import MALFORMED, cause_of
 from childes_aligned.curation.report.line_table import LineKey, LineTable
 from childes_aligned.curation.report.shared_file import ConflictError, SharedFile
 from childes_aligned.metadata.errors import UsageError
@@ -130,7 +130,7 @@ class PageEdits:
         try:
             return edit_of_row(complete, decoded_lines(row["transcript"]) if "transcript" in row else version.hashes)
         except MALFORMED as error:
-            raise UsageError(f"The edit was not saved: {error}.") from None
+            raise UsageError(f"The edit was not saved: {cause_of(error)}.") from None
 
     def _version_of(self, recording_id: str) -> Version:
         lines = self._lines.plain_lines(recording_id)

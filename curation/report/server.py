@@ -42,6 +42,8 @@ class Report(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/{self.secret}/"
         self._thread = threading.Thread(target=self.serve_forever, args=[_STOP_CHECK_S], daemon=True)
         self._thread.start()
+        self._preparing = threading.Thread(target=content.snapshot.open_first_media)
+        self._preparing.start()
 
     def wait(self) -> None:
         self._thread.join()
@@ -53,6 +55,7 @@ class Report(ThreadingHTTPServer):
     def __exit__(self, *error: object) -> None:
         self.shutdown()
         self.server_close()
+        self._preparing.join()
 
 
 def report(

@@ -1,5 +1,6 @@
 """What the page is told of one version of a release, a piece at a time, so that one of any size opens at once."""
 
+import contextlib
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from childes_aligned.curation.report.overview import overview_of
 from childes_aligned.curation.report.page_audit import PageAudit
 from childes_aligned.curation.report.page_edits import PageEdits, row_of_misfit
 from childes_aligned.curation.report.sounds import Sounds
+from childes_aligned.metadata.errors import ChildesAlignedError
 from childes_aligned.metadata.records import Span, Word
 from childes_aligned.metadata.release.reading import Release
 from childes_aligned.metadata.storage.digests import digest
@@ -35,6 +37,12 @@ class Snapshot:
             "edits_format": EDITS_FORMAT,
             "shortest_line_ms": SHORTEST_LINE_MS,
         }
+
+    def open_first_media(self) -> None:
+        """Checking and indexing a file takes a moment, which can pass while the listener opens the browser."""
+        if line := self.queue.next_unreviewed(line_queue.QueueFilters(), self.marks(), None):
+            with contextlib.suppress(ChildesAlignedError, OSError):  # the page says why when it asks for the sound
+                self.sounds.samples(line["recording_id"], Span(0, 1))
 
     def all_edits(self) -> dict[str, Any]:
         return {"edits": self.edits.rows(), "misfits": [row_of_misfit(misfit) for misfit in self.edits.misfits()]}

@@ -1,9 +1,10 @@
 // Every command, with its keys. The buttons and the list of keys are made from this table too.
 
 import { isAuditFormShown, judge, linesHeard, openSampled, stepInSample } from "./actions/auditing.js";
-import { accept, BOTH_EDGES, clearEdit, nudge, reject, setEdgeAtPlayhead, tryOpinion } from "./actions/editing.js";
+import { accept, BOTH_EDGES, clearEdit, reject, setEdgeAtPlayhead, tryOpinion } from "./actions/editing.js";
 import { movePlayhead, playFromPlayhead, playOrStop, playView } from "./actions/listening.js";
 import { openNextUnreviewed, stepInQueue, stepInTranscript } from "./actions/navigating.js";
+import { nudge } from "./actions/nudging.js";
 import { openTab, reviewLine, TABS } from "./actions/places.js";
 import { selectedLine, selectedSpan } from "./actions/shown.js";
 import { currentHistory, redo, undo } from "./actions/undoing.js";
@@ -54,7 +55,13 @@ export const COMMAND_GROUPS = [
         run: changeSpeed,
         isOn: () => player.speed !== 1,
       },
-      { keys: ["b"], label: "Louder", help: "Amplify faint speech.", run: toggleLouder, isOn: () => player.isLouder },
+      {
+        keys: ["b"],
+        label: "Louder",
+        help: "Amplify faint speech, and its waveform.",
+        run: toggleLouder,
+        isOn: () => player.isLouder,
+      },
       {
         keys: ["<", ">"],
         help: "Move the playhead.",

@@ -23,6 +23,7 @@ import { drawOverlay } from "./views/overlay.js";
 import { drawOverview } from "./views/overview.js";
 import { drawQueue } from "./views/queue.js";
 import { drawStrip } from "./views/strip.js";
+import { drawTimes } from "./views/times.js";
 import { drawToolbars } from "./views/toolbars.js";
 import { drawTranscript } from "./views/transcript.js";
 import { drawWaveform } from "./views/waveform.js";
@@ -35,6 +36,7 @@ const VIEWS = [
   drawAudit,
   drawOverview,
   drawLine,
+  drawTimes,
   drawToolbars,
   drawLanes,
   drawOverlay,

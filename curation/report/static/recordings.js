@@ -2,12 +2,13 @@
 
 import { Cache } from "./basics/cache.js";
 import { spanOf } from "./basics/spans.js";
+import { keyOf } from "./basics/values.js";
 import { lineName } from "./basics/wording.js";
 import { work } from "./saving/work.js";
 import { get } from "./server.js";
 
 const ROOM_AFTER_LAST_LINE_MS = 60_000; // for a recording whose length is not known
-const recordings = new Cache(12);
+const recordings = new Cache(24);
 const details = new Cache(200);
 
 /** A line, which has its whole `recording`. */
@@ -36,6 +37,7 @@ async function loadRecording(id) {
   const spanIn = (starts, ends, index) => (starts[index] === null ? null : spanOf(starts[index], ends[index]));
   recording.lines = columns.text.map((text, index) => ({
     recording,
+    key: keyOf({ recording_id: id, utterance_index: index }),
     recording_id: id,
     utterance_index: index,
     speaker: columns.speaker[index],

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from childes_aligned import ChildesAlignedError, ChildesAlignedWarning, Release, import_release
+from childes_aligned import ChildesAlignedError, ChildesAlignedWarning, Release, evaluate, import_release, push
 from childes_aligned.curation.audit.estimates import Tally, figures_of, rate_of
 from childes_aligned.curation.audit.population import population_of
 from childes_aligned.curation.audit.records import AuditVerdict
@@ -156,6 +156,24 @@ def test_an_audit_outlasts_corrections_with_the_same_rate_but_not_new_times(samp
     (sample / "out/audit.json").rename(sample / "release/audit.json")
     with pytest.warns(ChildesAlignedWarning, match="an audit of other times"):
         assert audit_summary(Release(sample / "release")) is None
+
+
+def test_evaluate_and_the_card_give_the_figure_and_the_verdicts_stay_at_home(sample, hub):
+    release = Release(sample / "release")
+    audit = draw_audit(population_of(release), release.version, 0, 20)
+    write_audits(sample / "release/audit.json", [judged(audit, lambda line: line == audit.sample[0])])
+    summary = audit_summary(release)
+    assert "sample of 20 of the" in summary and summary in str(evaluate([sample / "release"]))
+    push(sample / "release", "lab/times", "v1", permission=True)
+    files = hub.files("lab/times")
+    assert summary in files["README.md"].decode() and "audit.json" not in files
+
+
+def test_a_version_in_a_new_folder_inherits_the_audit(sample):
+    first = import_release(sample / "transcripts", sample / "first")
+    write_audits(sample / "first/audit.json", [judged(draw_audit(population_of(first), "1", 0, 9), lambda line: False)])
+    second = import_release(sample / "transcripts", sample / "second", previous=sample / "first")
+    assert audit_summary(second) == audit_summary(first) is not None
 
 
 @settings(max_examples=80)

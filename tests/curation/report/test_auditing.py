@@ -16,7 +16,7 @@ def test_a_listener_hears_a_sample_and_gets_an_error_rate_and_no_line_is_changed
     listener.hears("a")
     listener.hears("a")
     listener.press("u")
-    listener.sees("#notice", "Line 2 of the sample now has this: no verdict")
+    listener.sees("#notice", "Line 2 of the sample now has the verdict: none")
     listener.press("r")
     listener.sees("#notice", "Hear the line first")
     listener.has_heard(4)

@@ -8,7 +8,7 @@ from tests.curation.report.listener import ANN, BOB, LINES
 
 def test_undo_takes_back_the_last_action_and_leaves_the_next_lines_correction(listener, lab):
     listener.press("j", "ArrowLeft", "k", "r", "u")
-    listener.sees("#notice", 'Undone. "a ball ." now has this: no edit')
+    listener.sees("#notice", 'Undone. "a ball ." is now unreviewed')
     listener.is_on("a ball .")
     listener.has_saved("1 edit")
     assert lab.edited_in_next_release() == {(ANN, 2): (5950, 6400)}
@@ -130,7 +130,8 @@ def test_an_edit_whose_line_has_other_words_now_is_flagged_until_the_line_is_hea
 
 
 def test_a_start_that_is_moved_past_its_end_is_refused_by_key_by_pointer_and_by_typing(listener, lab):
-    listener.press(*["ArrowRight"] * 11)
+    press = "document.body.dispatchEvent(new KeyboardEvent('keydown', {key: 'ArrowRight', bubbles: true}))"
+    listener.page.evaluate(f"for (let n = 0; n < 11; n += 1) {press}")  # one run of presses, however slow the machine
     listener.sees("#notice", "The move is refused")
     listener.has_times("0:03.000", "0:03.400")
     listener.drag(3000, 3800)
@@ -156,6 +157,14 @@ def test_a_neighbour_that_is_clicked_is_the_one_selection_and_the_queue_keeps_it
     listener.press("r")
     listener.has_saved("1 edit")
     assert lab.edited_in_next_release() == {(ANN, 3): None}
+
+
+def test_a_typed_time_goes_to_its_own_line_when_another_is_clicked(listener, lab):
+    listener.page.fill("#start_ms", "2.5")
+    listener.page.click("#queue .row:has-text('it rolls')")
+    listener.is_on("it rolls")
+    listener.has_saved("1 edit")
+    assert lab.edited_in_next_release() == {(ANN, 1): (2500, 3400)}
 
 
 def test_holding_a_accepts_one_line_and_a_line_that_has_not_been_heard_is_not_accepted(listener, lab):

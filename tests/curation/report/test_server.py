@@ -13,9 +13,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from childes_aligned import ChildesAlignedError, Release, report
+from childes_aligned import ChildesAlignedError, Release, import_release, report
 from childes_aligned.curation.report.page_edits import PageEdits
 from childes_aligned.curation.report.shared_file import ConflictError
+from childes_aligned.metadata.storage.paths import cache_folder
 from tests.curation.report.listener import ANN, BOB, LINES
 from tests.making import ROOT, babble, encode
 
@@ -45,6 +46,7 @@ def test_nothing_is_served_or_saved_without_the_secret_and_only_the_pages_files_
     assert {ask(url + name)[0] for name in ("content.py", "../server.py", "vendor")} == {400}
     with report(lab.release, lab.folder / "media", edits=tmp_path / "other.json") as other:
         assert other.secret != lab.server.secret
+    assert [folder.stat().st_mode & 0o777 for folder in cache_folder("report").iterdir()] == [0o700] * 2
 
 
 def test_a_second_server_of_one_file_has_its_own_address_and_neither_loses_the_others_edits(lab):
@@ -130,6 +132,22 @@ def test_an_edit_that_is_undone_after_another_release_has_applied_it_is_taken_ba
 def test_the_queue_has_the_lines_that_pass_the_filters(lab, filters, texts):
     ask(lab.start() + "edits", edit(3, "reject"))
     assert [line["text"] for line in ask(lab.server.url + "queue", **filters)[1]["lines"]] == texts
+
+
+def test_the_queue_and_the_audit_take_whichever_speakers_the_clips_are_of(lab):
+    import_release(lab.folder / "transcripts", lab.folder / "adults", speakers="Mother")
+    with report(lab.folder / "adults", lab.folder / "media", edits=lab.edits) as server:
+        assert {line["speaker"] for line in ask(server.url + "queue")[1]["lines"]} == {"MOT"}
+        sample = ask(server.url + "start-audit", {"seed": 0, "size": 10})[1]["sample"]
+        assert sorted(line["text"] for line in sample) == ["does it ?", "oh well .", "what is that ?", "your ball ?"]
+        verdict = {"audit": ask(server.url + "audit")[1]["key"], "position": 0, "expected": None}
+        assert [ask(server.url + "audit", verdict | {"verdict": v})[0] for v in ("wrong", "wrong", "right", "?")] == [
+            200,
+            200,
+            409,
+            400,
+        ]
+        assert ask(server.url + "recording", recording=ANN)[1]["duration_ms"] == 20_000  # known only from the media
 
 
 def test_media_that_are_replaced_or_a_release_that_is_removed_give_a_message(lab):

@@ -5,9 +5,7 @@ import { setVerdict, verdictAt, workChanged } from "../saving/work.js";
 import { get, post } from "../server.js";
 import { changed, say, state } from "../state.js";
 import { playLine, requireHeard } from "./listening.js";
-import { preload, select } from "./selecting.js";
-
-const LINES_PRELOADED = 3;
+import { LINES_PRELOADED, preload, select } from "./selecting.js";
 
 export const VERDICT_NAMES = { right: "right", edge: "an edge is off", wrong: "wrong", unsure: "cannot tell" };
 export const auditHistory = new History();
@@ -63,6 +61,6 @@ function slotAt(position) {
     set: (verdict) => setVerdict(position, verdict),
     show: () => openSampled(position, { isPlayed: false }),
     describe: () =>
-      `Line ${position + 1} of the sample now has this: ${VERDICT_NAMES[verdictAt(position)] ?? "no verdict"}.`,
+      `Line ${position + 1} of the sample now has the verdict: ${VERDICT_NAMES[verdictAt(position)] ?? "none"}.`,
   };
 }

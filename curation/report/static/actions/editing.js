@@ -1,7 +1,7 @@
 // Changing the selected line: accepting it, rejecting it, and giving it other times.
 
 import { History } from "../basics/history.js";
-import { lengthOf, shifted } from "../basics/spans.js";
+import { lengthOf } from "../basics/spans.js";
 import { isSame, isSameLine, keyOf } from "../basics/values.js";
 import { clock, editText, parseTime } from "../basics/wording.js";
 import { editOf, setEdit } from "../saving/work.js";
@@ -14,8 +14,6 @@ import { bringIntoView } from "./viewport.js";
 
 export const BOTH_EDGES = ["start_ms", "end_ms"];
 export const editHistory = new History();
-
-let run = null; // the key presses that have been moving the same edges: {line, edges, step, refusedDirection}
 
 export async function accept() {
   const edit = { verdict: "accept", ...selectedSpan() };
@@ -31,8 +29,11 @@ export async function reject() {
   await decide({ edit: { verdict: "reject" }, draft });
 }
 
+/** If other times are being tried in place of accepted ones, only those go. */
 export function clearEdit() {
-  editHistory.apply(slotOf(selectedLine()), { edit: null, draft: null });
+  const line = selectedLine();
+  const isTrying = drafts.has(keyOf(line)) && editOf(line)?.verdict === "accept";
+  editHistory.apply(slotOf(line), { edit: isTrying ? editOf(line) : null, draft: null });
   bringIntoView(selectedSpan());
 }
 
@@ -45,33 +46,13 @@ export function retime(span, edges, joinTo = null) {
   requirePossible(span);
   const shown = shownTimes(line, state.details);
   const ownEdges = BOTH_EDGES.filter((edge) => !shown.from || edges.includes(edge) || shown.ownEdges?.includes(edge));
-  const value =
-    ownEdges.length === BOTH_EDGES.length
-      ? { edit: { verdict: "accept", ...span }, draft: null }
-      : { edit: editOf(line), draft: { span, from: shown.from, ownEdges } };
-  say(
-    value.draft
-      ? "This is not saved until you set the other edge, or accept it."
-      : `The line is ${editText(value.edit)}.`,
-  );
-  return editHistory.apply(slotOf(line), value, joinTo);
-}
-
-/** A run of presses is one move. If it takes one edge past the other, the whole move is refused. */
-export function nudge(edges, byMs) {
-  const line = selectedLine();
-  const isSameRun = run?.line === line && isSame(run.edges, edges) && run.top === editHistory.last;
-  if (!isSameRun) run = { line, edges, step: null, top: editHistory.last, refusedDirection: 0 };
-  const moved = shifted(selectedSpan(), byMs);
-  const span = { ...selectedSpan(), ...Object.fromEntries(edges.map((edge) => [edge, moved[edge]])) };
-  if (lengthOf(span) < state.overview.shortest_line_ms || run.refusedDirection === Math.sign(byMs)) {
-    if (run.step) editHistory.takeBack();
-    Object.assign(run, { step: null, top: editHistory.last, refusedDirection: Math.sign(byMs) });
-    throw new Error("The move is refused, because the start would pass the end. The line has its earlier times.");
+  if (ownEdges.length < BOTH_EDGES.length) {
+    say("This is not saved until you set the other edge, or accept it.");
+    return editHistory.apply(slotOf(line), { edit: editOf(line), draft: { span, from: shown.from, ownEdges } }, joinTo);
   }
-  const step = retime(span, edges, run.step);
-  Object.assign(run, { step, top: editHistory.last, refusedDirection: 0 });
-  playMoved(edges);
+  const edit = { verdict: "accept", ...span };
+  say(`The line is ${editText(edit)}.`);
+  return editHistory.apply(slotOf(line), { edit, draft: null }, joinTo);
 }
 
 export function setEdgeAtPlayhead(edge) {
@@ -141,6 +122,6 @@ function slotOf(line) {
       if (isSameLine(line, state.line)) bringIntoView(selectedSpan());
       else await openLine(line, list, { isPlayed: false });
     },
-    describe: () => `"${line.text}" now has this: ${editText(editOf(line))}.`,
+    describe: () => `"${line.text}" is now ${editText(editOf(line))}.`,
   };
 }

@@ -5,10 +5,8 @@ import { editOf } from "../saving/work.js";
 import { say, state } from "../state.js";
 import { playLine } from "./listening.js";
 import { findNextUnreviewed, loadQueueAroundPlace, placeInPage } from "./queue.js";
-import { preload, select } from "./selecting.js";
+import { LINES_PRELOADED, preload, select } from "./selecting.js";
 import { selectedLine } from "./shown.js";
-
-const LINES_PRELOADED = 3;
 
 /** `list` is the one that the line was chosen in. */
 export async function openLine(reference, list, { isPlayed = true } = {}) {

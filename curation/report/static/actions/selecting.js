@@ -8,6 +8,9 @@ import { changed, state } from "../state.js";
 import { shownTimes } from "./shown.js";
 import { viewportFor } from "./viewport.js";
 
+// So many, because a long file takes some seconds to index when it is first opened.
+export const LINES_PRELOADED = 8;
+
 /** From the first moment, nothing of the line before is shown or played. Null selects nothing. */
 export async function select(reference) {
   resetPlayer();

@@ -9,5 +9,6 @@ export function isSame(a, b) {
 
 /** What names a line, without the rest of it. Null stays null. */
 export const referenceTo = (line) => line && { recording_id: line.recording_id, utterance_index: line.utterance_index };
-export const keyOf = (line) => `${line.utterance_index} ${line.recording_id}`;
+/** A loaded line has its key ready, because the keys of a whole transcript are looked up at each edit. */
+export const keyOf = (line) => line.key ?? `${line.utterance_index} ${line.recording_id}`;
 export const isSameLine = (a, b) => Boolean(a && b) && keyOf(a) === keyOf(b);

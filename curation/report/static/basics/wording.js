@@ -29,6 +29,6 @@ export const lineName = (line) => `line ${line.utterance_index} of ${line.record
 export const textOf = (line) => line.text || "(the release has no text for this line)";
 
 export function editText(edit) {
-  if (!edit) return "no edit";
+  if (!edit) return "unreviewed";
   return edit.verdict === "accept" ? `accepted from ${spanText(edit)}` : "rejected";
 }

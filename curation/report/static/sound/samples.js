@@ -9,7 +9,7 @@ export const FULL_SCALE = 32_768;
 const SAMPLES_PER_MS = SAMPLE_RATE / 1000;
 const LEAST_MARGIN_MS = 2000;
 const MOST_MARGIN_MS = 30_000;
-const stretches = new Cache(16);
+const stretches = new Cache(32);
 
 /** The 16-bit samples of a span of the line's recording. A margin is loaded too, so that panning seldom waits. */
 export async function loadSamples(line, span) {

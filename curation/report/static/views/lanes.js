@@ -70,31 +70,29 @@ function lineBlock(line) {
   );
 }
 
-/** An opinion's times are always written out. One that is out of view is named at the side where it lies. */
-function opinionLane({ name, span }, position, lineSpan) {
-  const label = [element("kbd", {}, `${position + 1}`), ` ${name}`];
-  if (!span) return lane(label, caption({}, "none"), name);
-  const times = `${clock(span.start_ms, 2)} to ${clock(span.end_ms, 2)}`;
-  const hear = () => playElsewhere(span);
-  const use = button("Try", () => act(() => tryOpinion(position)));
-  if (lengthOf(span) <= 0) return lane(label, caption({}, `${times}, which is no span`), name);
+function opinionLane(opinion, position, lineSpan) {
+  const label = [element("kbd", {}, `${position + 1}`), ` ${opinion.name}`];
+  return lane(label, opinionContents(opinion.span, position, lineSpan), opinion.name);
+}
 
-  if (overlapOf(span, state.viewport) === 0) {
-    const offMs = middleOf(span) - middleOf(lineSpan);
-    const text = `${times}, ${seconds(Math.abs(offMs))} ${offMs < 0 ? "earlier" : "later"}`;
-    const buttons = [button("Hear", () => act(hear)), use];
-    const isToTheLeft = span.start_ms < state.viewport.start_ms;
-    return lane(
-      label,
-      isToTheLeft ? caption({ left: 0 }, `← ${text}`, buttons) : caption({ right: 0 }, `${text} →`, buttons),
-      name,
-    );
+/** An opinion's times are always written out. One that is out of view is named at the side where it lies. */
+function opinionContents(span, position, lineSpan) {
+  if (!span) return caption({}, "none");
+  const times = `${clock(span.start_ms, 2)} to ${clock(span.end_ms, 2)}`;
+  if (lengthOf(span) <= 0) return caption({}, `${times}, which is no span`);
+
+  const hear = () => playElsewhere(span);
+  const tryButton = button("Try", () => act(() => tryOpinion(position)));
+  if (overlapOf(span, state.viewport) > 0) {
+    const className = classes({ opinion: true, bullet: position === 0 });
+    return [block(span, className, "", hear), caption(beside(span), times, tryButton)];
   }
-  return lane(
-    label,
-    [block(span, `opinion ${position === 0 ? "bullet" : ""}`, "", hear), caption(beside(span), times, use)],
-    name,
-  );
+
+  const offMs = middleOf(span) - middleOf(lineSpan);
+  const text = `${times}, ${seconds(Math.abs(offMs))} ${offMs < 0 ? "earlier" : "later"}`;
+  const buttons = [button("Hear", () => act(hear)), tryButton];
+  if (span.start_ms < state.viewport.start_ms) return caption({ left: 0 }, `← ${text}`, buttons);
+  return caption({ right: 0 }, `${text} →`, buttons);
 }
 
 function beside(span) {

@@ -7,7 +7,7 @@ import { button, byId, element, fill, fillRows, setText } from "../basics/dom.js
 import { counted, number } from "../basics/wording.js";
 import { editOf } from "../saving/work.js";
 import { state } from "../state.js";
-import { lineRow, onRowPressed, progressOf } from "./rows.js";
+import { lineRow, NO_TIME, onRowPressed, progressOf } from "./rows.js";
 
 const list = byId("queue");
 let scrolledTo = null;
@@ -38,16 +38,17 @@ export function drawQueue() {
 }
 
 function queueRow(line, position, isPlace) {
+  const figure = surenessOf(line);
   return lineRow(line, {
     position,
-    figure: surenessOf(line),
+    figure,
     hasSpeaker: state.filters.everyone !== "",
-    extraClasses: { place: isPlace, untimed: line.start_ms === null },
+    extraClasses: { place: isPlace, untimed: figure === NO_TIME },
   });
 }
 
 function surenessOf(line) {
-  if (line.start_ms === null) return editOf(line)?.verdict === "accept" ? "timed" : "no time";
+  if (line.start_ms === null) return editOf(line)?.verdict === "accept" ? "timed" : NO_TIME;
   if (line.confidence !== null) return line.confidence.toFixed(2);
   return state.overview.voters.length > 0 ? counted(line.votes, "vote") : "";
 }

@@ -8,6 +8,7 @@ import { sync } from "../saving/syncing.js";
 import { editOf, isUnsaved, misfitsOf } from "../saving/work.js";
 import { state } from "../state.js";
 
+export const NO_TIME = "no time";
 const MARKS = { accept: "✓", reject: "✗", misfit: "!" };
 const MARK_TITLES = { accept: "Accepted", reject: "Rejected", misfit: "An earlier edit no longer fits" };
 

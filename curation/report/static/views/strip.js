@@ -30,23 +30,24 @@ function drawLines(recording, width) {
   canvas.height = 2 * half;
   const pen = canvas.getContext("2d");
   const pixelsPerMs = width / recording.lengthMs;
-  const accepted = recording.lines.filter((line) => editOf(line));
-  const layers = [
-    [COLOURS.other, recording.lines.filter((line) => !line.isChosen)],
-    [COLOURS.chosen, recording.lines.filter((line) => line.isChosen)],
-    [COLOURS.accepted, accepted],
-  ];
-  for (const [colour, lines] of layers) {
-    pen.fillStyle = colour;
-    for (const line of lines) {
-      const span = spanAfterEdits(line);
-      if (!span) continue;
-      pen.fillRect(
-        span.start_ms * pixelsPerMs,
-        line.isChosen ? 0 : half,
-        Math.max(1, lengthOf(span) * pixelsPerMs),
-        half,
-      );
-    }
+
+  // A long recording has many lines in each column of pixels, so each column is painted only once.
+  const rows = { upper: new Array(width), lower: new Array(width) };
+  for (const line of recording.lines) {
+    const span = spanAfterEdits(line);
+    if (!span) continue;
+    const row = line.isChosen ? rows.upper : rows.lower;
+    const unreviewedColour = line.isChosen ? COLOURS.chosen : COLOURS.other;
+    const colour = editOf(line) ? COLOURS.accepted : unreviewedColour;
+    row.fill(colour, Math.floor(span.start_ms * pixelsPerMs), Math.ceil(span.end_ms * pixelsPerMs));
+  }
+  for (const [row, top] of [
+    [rows.upper, 0],
+    [rows.lower, half],
+  ]) {
+    row.forEach((colour, column) => {
+      pen.fillStyle = colour;
+      pen.fillRect(column, top, 1, half);
+    });
   }
 }

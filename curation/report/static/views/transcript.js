@@ -6,7 +6,7 @@ import { byId, fillRows, setText } from "../basics/dom.js";
 import { clock, number } from "../basics/wording.js";
 import { spanAfterEdits } from "../saving/work.js";
 import { state } from "../state.js";
-import { lineRow, onRowPressed } from "./rows.js";
+import { lineRow, NO_TIME, onRowPressed } from "./rows.js";
 
 const ROW_PIXELS = 24; // as in lists.css
 const SPARE_ROWS = 5;
@@ -44,7 +44,7 @@ function transcriptRow(line) {
   return lineRow(line, {
     position: line.utterance_index,
     style: { top: `${line.utterance_index * ROW_PIXELS}px` },
-    figure: span ? clock(span.start_ms, 1) : "no time",
+    figure: span ? clock(span.start_ms, 1) : NO_TIME,
     hasSpeaker: true,
     extraClasses: { chosen: line.isChosen, untimed: !span },
   });

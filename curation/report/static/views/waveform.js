@@ -5,12 +5,14 @@ import { lookForMediaAgain } from "../actions/listening.js";
 import { button, byId, element, fill } from "../basics/dom.js";
 import { lengthOf } from "../basics/spans.js";
 import { isSame } from "../basics/values.js";
+import { player } from "../sound/player.js";
 import { floatsOf, loadSamples } from "../sound/samples.js";
 import { changed, state } from "../state.js";
 import Spectrogram from "../vendor/wavesurfer/spectrogram.esm.js";
 import WaveSurfer from "../vendor/wavesurfer/wavesurfer.esm.js";
 
 const LONGEST_SPECTROGRAM_MS = 30_000; // a longer one shows no detail, and is slow to work out
+const LOUDER_SCALE = 5; // a faint child beside a loud adult is otherwise a flat line
 const SLOW_LOAD_MS = 300;
 const SPECTROGRAM = {
   fftSamples: 160, // 10 ms, which shows formants
@@ -42,8 +44,9 @@ export function drawWaveform() {
   const { clientWidth: width, clientHeight: height } = byId("sound");
   const isShown = line !== null && height > 0;
   const hasSpectrogram = isShown && state.hasSpectrogram && lengthOf(viewport) <= LONGEST_SPECTROGRAM_MS;
+  const barHeight = player.isLouder ? LOUDER_SCALE : 1;
   const picture = isShown
-    ? { id: line.recording_id, viewport, width, height, hasSpectrogram, attempt: state.soundAttempt }
+    ? { id: line.recording_id, viewport, width, height, hasSpectrogram, barHeight, attempt: state.soundAttempt }
     : { problem: state.lineProblem, selection: state.selection };
   if (isSame(picture, wanted)) return;
 
@@ -64,7 +67,9 @@ async function draw(line, picture) {
     if (wanted !== picture) return;
     setSpectrogramHeight(picture.hasSpectrogram ? Math.floor(picture.height / 2) : 0);
     const height = picture.height - spectrogramHeight;
-    if (height !== surfer.options.height) surfer.setOptions({ height });
+    const { barHeight } = picture;
+    const isResized = height !== surfer.options.height || barHeight !== surfer.options.barHeight;
+    if (isResized) surfer.setOptions({ height, barHeight });
     await surfer.load("", [floatsOf(samples)], lengthOf(picture.viewport) / 1000);
     if (wanted !== picture) return;
     container.toggleAttribute("data-drawn", true);
