@@ -32,6 +32,7 @@ def browser():
         context = tools.chromium.launch(executable_path=chromium).new_context(viewport={"width": 1024, "height": 640})
         context.set_default_timeout(20_000)
         context.add_init_script(KEEP_WHAT_IS_PLAYED)
+        context.on("dialog", lambda dialog: dialog.accept())  # the page asks before it is left with unsaved work
         yield context
 
 
@@ -41,19 +42,25 @@ def open_tab(browser, lab):
     errors = []
     asked = []
     origins = set()
+    spare = browser.pages  # the tab that the last test left blank, since a new one takes a new process
+    listeners = {"weberror": lambda found: errors.append(found.error), "request": lambda sent: asked.append(sent.url)}
+    for event, listener in listeners.items():
+        browser.on(event, listener)
 
     def open_tab(place=""):
         url = lab.server.url if lab.server else lab.start()
         origins.add(url.rsplit("/", 2)[0])
-        page = browser.new_page()
-        page.on("pageerror", errors.append)
-        page.on("request", lambda request: asked.append(request.url))
+        page = spare.pop() if spare else browser.new_page()
         page.goto(url + place)
         return Listener(page)
 
     yield open_tab
-    for page in browser.pages:
+    for page in browser.pages[1:]:
         page.close()
+    for page in browser.pages:
+        page.goto("about:blank")
+    for event, listener in listeners.items():
+        browser.remove_listener(event, listener)
     assert errors == []
     assert [url for url in asked if not url.removeprefix("blob:").startswith(tuple(origins))] == []
 

@@ -124,6 +124,7 @@ def test_the_picker_the_search_and_the_filters_choose_the_queue_and_the_address_
     listener.page.fill("#within", "bob")
     listener.press("Enter")
     listener.has_queue("my ball .", "xxx .")
+    listener.is_on("my ball .")
     assert listener.texts("#transcript .words") == ["my ball .", "xxx .", "your ball ?"]
     listener.page.fill("#within", ANN)  # as when it is chosen from the list
     listener.is_on("a ball .")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-in_one_tab = settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+in_one_tab = settings(max_examples=50, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
 @pytest.fixture

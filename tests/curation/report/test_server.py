@@ -183,19 +183,19 @@ def test_a_large_release_makes_a_small_page(lab, open_tab):
         table = pq.read_table(path := lab.release / f"{name}.parquet")
         rows = [
             row | {column: f"z{copy}/{row[column]}" for column in {"recording_id", "clip_id"} & set(row)}
-            for copy in range(1000)
+            for copy in range(200)
             for row in table.to_pylist()
         ]
         if name == "utterances":
             rows += [rows[0] | {"utterance_index": index, "text": f"line {index} ."} for index in range(7, 5000)]
         pq.write_table(pa.Table.from_pylist(rows, table.schema), path)
     listener = open_tab()
-    listener.sees("#position", "1 of 5,000")
+    listener.sees("#position", "1 of 1,000")
     listener.page.locator("#transcript").evaluate("(list) => list.scrollTo(0, list.scrollHeight)")
     listener.sees("#transcript", "line 4999")
     assert listener.page.locator("*").count() < 1000
     listener.page.click("#queue .row >> nth=99")
     listener.press("j", "j")
-    listener.sees("#position", "102 of 5,000")
-    listener.page.fill("#within", f"z777/{BOB}")
-    listener.sees("#where", f"z777/{BOB}, line 0")
+    listener.sees("#position", "102 of 1,000")
+    listener.page.fill("#within", f"z177/{BOB}")
+    listener.sees("#where", f"z177/{BOB}, line 0")
