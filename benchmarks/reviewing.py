@@ -36,6 +36,7 @@ HOUR_LONG_RECORDINGS = 490
 LONG_RECORDING = "Bench/long/020000"
 STEPS = 25
 EDITS = 20_000
+TARGET_MS = 200
 
 # The time from a press until the new line's sound has started, and until its pictures are on the screen.
 WATCH = """() => {
@@ -57,6 +58,10 @@ WATCH = """() => {
   window.timed = Promise.all([pressed, playing, drawn(waveform), drawn(spectrogram)])
     .then(([press, ...times]) => times.map((time) => time - press.timeStamp));
 }"""
+
+WATCH_OPENING = """window.opened = new Promise((resolve) => new MutationObserver(() => {
+  if (document.querySelector("#spectrogram[data-drawn]")) resolve(performance.now());
+}).observe(document, {subtree: true, attributeFilter: ["data-drawn"]}))"""
 
 
 def large_release(work: Path) -> Path:
@@ -120,27 +125,24 @@ def write_many_edits(release: Release, path: Path) -> None:
 
 
 @contextmanager
-def served(folder: Path, edits: Path) -> Iterator[str]:
-    """The command, with empty caches: it has never opened any of the media."""
-    with tempfile.TemporaryDirectory() as cache:
-        command = [CLI, "report", folder / "release", "--media-root", folder / "media", "--edits", edits]
-        start = time.perf_counter()
-        server = subprocess.Popen(
-            command, env={**os.environ, "CHILDES_ALIGNED_CACHE": cache}, stdout=subprocess.PIPE, text=True
-        )
-        try:
-            url = server.stdout.readline().split()[1]
-            print(f"  {'the command, until it prints the address':<48} {time.perf_counter() - start:.2f} s")
-            yield url
-        finally:
-            server.terminate()
-            server.wait()
+def served(folder: Path, edits: Path, cache: str) -> Iterator[str]:
+    command = [CLI, "report", folder / "release", "--media-root", folder / "media", "--edits", edits]
+    environment = {**os.environ, "CHILDES_ALIGNED_CACHE": cache}
+    start = time.perf_counter()
+    server = subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+    try:
+        url = server.stdout.readline().split()[1]
+        print(f"  {'the command, until it prints the address':<48} {time.perf_counter() - start:.2f} s")
+        yield url
+    finally:
+        server.terminate()
+        server.wait()
 
 
 def time_opening(page: Page, url: str) -> None:
+    page.add_init_script(WATCH_OPENING)
     page.goto(url)
-    page.wait_for_selector("#spectrogram[data-drawn]")
-    print(f"  {'the page, until its first line is drawn':<48} {page.evaluate('performance.now()') / 1000:.2f} s")
+    print(f"  {'the page, until its first line is drawn':<48} {page.evaluate('opened') / 1000:.2f} s")
 
 
 def time_steps(page: Page, label: str, key: str | None) -> None:
@@ -164,20 +166,22 @@ def time_steps(page: Page, label: str, key: str | None) -> None:
         times.append(page.evaluate("timed"))
     columns = zip(("playing", "waveform", "spectrogram"), np.transpose(times), strict=True)
     figures = ", ".join(f"{name} {np.median(own):.0f} ms (most {own.max():.0f})" for name, own in columns)
-    print(f"  {label:<48} {figures}")
+    late = sum(max(playing, waveform) > TARGET_MS for playing, waveform, _ in times)
+    print(f"  {label:<48} {figures}; {late} of {STEPS} not drawn and playing within {TARGET_MS} ms")
 
 
 def speed(work: Path) -> None:
     folder = large_release(work)
     edits = folder / "edits.json"
-    with sync_playwright() as tools:
+    with sync_playwright() as tools, tempfile.TemporaryDirectory() as cache:
         browser = tools.chromium.launch(executable_path=shutil.which("chromium"))
-        for count in (0, EDITS):
+        for count, media in ((0, "never been opened"), (EDITS, "been opened before")):
             edits.unlink(missing_ok=True)
             if count:
                 write_many_edits(Release(folder / "release"), edits)
-            print(f"With {count:,} edits, at a load of {os.getloadavg()[0]:.1f}:")
-            with served(folder, edits) as url, browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+            print(f"With {count:,} edits and media that have {media}, at a load of {os.getloadavg()[0]:.1f}:")
+            window = {"width": 1440, "height": 900}
+            with served(folder, edits, cache) as url, browser.new_context(viewport=window) as context:
                 page = context.new_page()
                 time_opening(page, url)
                 time_steps(page, "accept, and the next line, in another recording", "a")
