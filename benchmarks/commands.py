@@ -47,7 +47,6 @@ def main(work: Path, chat: Path) -> None:
             "load_dataset, first streamed clip": python(
                 f"next(iter(load_dataset({where}, split='train', streaming=True)))"
             ),
-            "report, first page": python(f"report({where}, edits='{out}/e.json').content.overview()"),
         }
         if size == "sample":
             streams = ("--streams", rough_streams(out / "streams"), "--config", "general")

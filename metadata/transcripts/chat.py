@@ -7,7 +7,7 @@ of its bullets and its raw codes, and because corrected bullets are later splice
 import contextlib
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, datetime
 from pathlib import PurePosixPath, PureWindowsPath
 
@@ -16,10 +16,10 @@ import pylangacq
 from childes_aligned.metadata.children.places import comparable_name, place_of, without_media_suffix
 from childes_aligned.metadata.errors import InputError
 from childes_aligned.metadata.languages import language_code
-from childes_aligned.metadata.records import PARTICIPANT, Span, Speaker, Transcript, Utterance
+from childes_aligned.metadata.records import PARTICIPANT, Span, Speaker, Speech, Transcript, Utterance
 from childes_aligned.metadata.storage.digests import digest
 from childes_aligned.metadata.storage.sources import Source
-from childes_aligned.metadata.transcripts.chat_lines import speech_of
+from childes_aligned.metadata.transcripts.chat_lines import line_reader
 from childes_aligned.metadata.transcripts.selection import Selection
 
 MAX_TRANSCRIPT_BYTES = 32 << 20
@@ -65,7 +65,8 @@ def read_chat(source: Source, selection: Selection | None = None) -> Transcript:
     media_headers = [value for name, value in headers if name == "media"]
     stated = header.languages or [person.language for person in people.values() if person.language]
     languages = tuple(dict.fromkeys(map(language_code, stated))) or ((selection or Selection()).unstated_language,)
-    utterances = tuple(_utterance(source, code, tier, languages[0]) for code, tier in MAIN_TIER.findall(text))
+    read_line = line_reader(languages[0])
+    utterances = tuple(_utterance(source, code, tier, read_line) for code, tier in MAIN_TIER.findall(text))
     undeclared = {line.speaker: Speaker(PARTICIPANT) for line in utterances if line.speaker not in speakers}
     return Transcript(
         place=place._replace(media=_media_name(source, text, media_headers)),
@@ -98,7 +99,7 @@ def _date(text: str) -> date | None:
     return None
 
 
-def _utterance(source: Source, code: str, tier: str, language: str) -> Utterance:
+def _utterance(source: Source, code: str, tier: str, read_line: Callable[[str], Speech]) -> Utterance:
     if len(tier) > MAX_LINE_LENGTH:
         raise InputError(f"{source}: a *{code} line is over the limit of {MAX_LINE_LENGTH} characters.")
     bullet = None
@@ -110,4 +111,4 @@ def _utterance(source: Source, code: str, tier: str, language: str) -> Utterance
         if "\x15" in tier:
             tier = _OTHER_BULLET.sub(" ", tier)
     text = " ".join(tier.split())
-    return Utterance(code.upper(), text, speech_of(text, language), bullet)
+    return Utterance(code.upper(), text, read_line(text), bullet)

@@ -2,11 +2,12 @@
 
 import functools
 import re
-from itertools import chain, repeat
+from collections.abc import Callable
+from itertools import chain
 
 from childes_aligned.metadata.languages import DEFAULT_LANGUAGE, language_code
 from childes_aligned.metadata.records import UNINTELLIGIBLE, Speech
-from childes_aligned.metadata.transcripts.chat_words import words_of_token
+from childes_aligned.metadata.transcripts.chat_words import token_reader
 
 MAX_REPEATED_WORDS = 200  # more words than this from one repeat count as untranscribed
 
@@ -23,9 +24,18 @@ _LINE_LANGUAGE = re.compile(r"\[- ?([A-Za-z]{2,3})\]")
 _WORD_LANGUAGE = re.compile(r"@s(?::([a-z]{2,3}(?:[+&][a-z]{2,3})*))?(?![a-z])")
 
 
-@functools.lru_cache(maxsize=1 << 16)
 def speech_of(line: str, language: str = DEFAULT_LANGUAGE.code) -> Speech:
-    """Read a line of CHAT, whose `language` holds unless it marks another. Short lines repeat, so it is cached."""
+    """Read a line of CHAT, whose `language` holds unless it marks another."""
+    return line_reader(language)(line)
+
+
+@functools.lru_cache(maxsize=16)
+def line_reader(language: str) -> Callable[[str], Speech]:
+    """Short lines repeat often, so the results are cached."""
+    return functools.lru_cache(maxsize=1 << 16)(functools.partial(_speech_of, language))
+
+
+def _speech_of(language: str, line: str) -> Speech:
     if not _ANY_MARK.search(line):
         words = _words(line.split(), language)
         return Speech(words, bool(words))
@@ -50,7 +60,7 @@ def said_tokens(line: str) -> list[str]:
 
 
 def _words(tokens: list[str], language: str) -> tuple[str, ...]:
-    return tuple(chain.from_iterable(map(words_of_token, tokens, repeat(language))))
+    return tuple(chain.from_iterable(map(token_reader(language), tokens)))
 
 
 def _with_repeats(text: str) -> str:

@@ -3,8 +3,9 @@
 import functools
 import re
 import unicodedata
+from collections.abc import Callable
 
-from childes_aligned.metadata.languages import DEFAULT_LANGUAGE, Language, spelling_rules
+from childes_aligned.metadata.languages import Language, spelling_rules
 from childes_aligned.metadata.records import UNINTELLIGIBLE
 from childes_aligned.metadata.transcripts.numerals import written_out
 
@@ -40,10 +41,18 @@ _STAND_IN = re.compile(
 )
 
 
-@functools.lru_cache(maxsize=1 << 16)
-def words_of_token(token: str, language_code: str = DEFAULT_LANGUAGE.code) -> tuple[str, ...]:
+def words_of_token(token: str, language: str) -> tuple[str, ...]:
     """The words in lower case. UNINTELLIGIBLE stands for each one that the transcript does not spell out."""
-    language = spelling_rules(language_code)
+    return token_reader(language)(token)
+
+
+@functools.lru_cache(maxsize=16)
+def token_reader(language: str) -> Callable[[str], tuple[str, ...]]:
+    """Each language has its own cache, since one that is keyed by a single string is the fastest."""
+    return functools.lru_cache(maxsize=1 << 16)(functools.partial(_words_of_token, spelling_rules(language)))
+
+
+def _words_of_token(language: Language, token: str) -> tuple[str, ...]:
     token = _OVERLAP_MARK.sub("", unicodedata.normalize("NFC", token)).replace("’", "'").lstrip(_OPENING_MARKS)
     if _INITIALS.fullmatch(token):
         return tuple(token.lower().replace(".", ""))
