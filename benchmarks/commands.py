@@ -43,6 +43,8 @@ def main(work: Path, chat: Path) -> None:
                 "v1",
                 "--i-have-permission",
             ),
+            "merge": (CLI, "merge", release, release, "--out", out / size / "merged"),
+            "diff": (CLI, "diff", release, out / size / "merged"),
             "evaluate, no judge": (CLI, "evaluate", release),
             "load_dataset, first streamed clip": python(
                 f"next(iter(load_dataset({where}, split='train', streaming=True)))"
@@ -52,6 +54,7 @@ def main(work: Path, chat: Path) -> None:
             streams = ("--streams", rough_streams(out / "streams"), "--config", "general")
             runs |= {
                 "--help": (CLI, "--help"),
+                "export": (CLI, "export", release, "--transcripts", transcripts, "--out", out / "exported"),
                 "demo": (CLI, "demo", "--out", out / "demo"),
                 "check": (CLI, "check", release, *media),
                 "rebuild": (CLI, "rebuild", release, *media, "--out", out / "built"),

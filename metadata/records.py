@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
 from childes_aligned.metadata.languages import UNDETERMINED
@@ -96,7 +97,7 @@ class Speaker:
     born: date | None = None
     labels: tuple[str, ...] = ()  # what the file calls the speaker besides their code, such as the names of tiers
 
-    @property
+    @cached_property
     def is_target_child(self) -> bool:
         return self.role.lower() == TARGET_CHILD.lower()
 

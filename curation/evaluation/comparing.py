@@ -1,9 +1,10 @@
 """`evaluate`: releases side by side, overall and by age, corpus and utterance length."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -142,14 +143,16 @@ def _rows(
     groups: dict[tuple[str, str], _Group] = defaultdict(_Group)
     groups["all", ""] = _Group()
     columns = ["recording_id", "start_ms", "end_ms", "text", "corpus", "age_months", "language"]
-    for clip in clips.select(columns).to_pylist():
-        span = Span(clip["start_ms"], clip["end_ms"])
-        language = language_named(clip["language"] or DEFAULT_LANGUAGE.code)
-        words = speech_of(clip["text"], language.code).words
-        text = heard.get((clip["recording_id"], span))
+    for recording_id, start_ms, end_ms, written, corpus, months, code in _values(clips.select(columns)):
+        span = Span(start_ms, end_ms)
+        language = code or DEFAULT_LANGUAGE.code
+        words = speech_of(written, language).words
+        text = heard.get((recording_id, span))
+        errors = None
         # A clip with unintelligible speech has no reference to be scored against.
-        errors = None if text is None or UNINTELLIGIBLE in words else count_errors(" ".join(words), text, language)
-        for key in _keys(age_band(clip["age_months"]), clip["corpus"], len(words)):
+        if text is not None and UNINTELLIGIBLE not in words:
+            errors = count_errors(" ".join(words), text, language_named(language))
+        for key in _keys(age_band(months), corpus, len(words)):
             groups[key].clips += 1
             groups[key].ms += span.duration_ms
             if errors:
@@ -167,6 +170,12 @@ def _rows(
         yield Row(name, by, value, group.clips, group.ms / 3_600_000, wer_pct, boundaries)
 
 
+def _values(table: pa.Table) -> Iterator[tuple[Any, ...]]:
+    """Row by row, without holding all of them as Python objects."""
+    for batch in table.to_batches(10_000):
+        yield from zip(*batch.to_pydict().values(), strict=True)
+
+
 def _line_lengths(release: Release, truth: Sequence[Truth]) -> dict[Key, int]:
     """The number of words in each line of the recordings that have true times."""
     if not truth:
@@ -176,6 +185,7 @@ def _line_lengths(release: Release, truth: Sequence[Truth]) -> dict[Key, int]:
     return {(row["recording_id"], row["utterance_index"]): len(speech_of(row["text"]).words) for row in rows}
 
 
-def _keys(band: str, corpus: str, words: int) -> list[tuple[str, str]]:
+@functools.lru_cache(maxsize=4096)
+def _keys(band: str, corpus: str, words: int) -> tuple[tuple[str, str], ...]:
     length = next(label for least, label in _LENGTHS if words >= least)
-    return [("all", ""), *zip(GROUPINGS, (band, corpus, length), strict=True)]
+    return ("all", ""), *zip(GROUPINGS, (band, corpus, length), strict=True)

@@ -11,7 +11,7 @@ from childes_aligned.metadata.transcripts.prose import as_chat
 
 _CODE = re.compile(r"[A-Z][A-Z0-9]{0,6}")
 _AGE = re.compile(r"\d{1,2};(?:\d\d\.(?:\d\d)?)?")
-_WORD = r"(?:&[-+~=])?(?:[^\W\d_]|\([^\W\d_]+\))(?:[^\W\d]|['+-][^\W\d_]|\([^\W\d_]+\)|:)*'?(?:@[a-z]+(?::[a-z]{3})?)?"
+_WORD = r"(?:&[-+~=])?(?:[^\W\d_]|\([^\W\d_]+\))(?:[^\W\d]|['+-][^\W\d_]|\([^\W\d_]+\)|:)*'?(?:@[bcdfiklnopu])?"
 _CHAT_CODE = r"\[(?:/{1,3}|[*?!<>]|[:=%+-]!? [^\[\]]+)\]"
 # Only tokens that are surely CHAT's: words, pauses, commas, groups in angle brackets, and codes in square ones.
 _CHAT_TOKENS = re.compile(rf"(?:(?:<?(?>{_WORD})>?|\(\.{{1,3}}\)|0|(?<=\w ),|{_CHAT_CODE}) )+")
@@ -57,7 +57,8 @@ def _main_tier(transcript: Transcript, line: Utterance) -> str:
 def _is_chat(line: Utterance, language: str) -> bool:
     body, _, last = line.text.rpartition(" ")
     has_form = terminator_of(last) == last and _CHAT_TOKENS.fullmatch(f"{body} ")
-    return bool(has_form) and speech_of(line.text, language).words == line.speech.words
+    is_comma_first = body.startswith(("&", "<&", "(", "0")) and "," in body  # a comma must follow a real word
+    return bool(has_form) and not is_comma_first and speech_of(line.text, language).words == line.speech.words
 
 
 def _words_of(line: Utterance, language: str) -> str:

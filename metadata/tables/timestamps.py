@@ -49,12 +49,13 @@ def read_timestamps(
         raise InputError(f"{source}: the table has headings but no rows.")
     spans = read_spans(str(source), table, [row for _, row in numbered], options.time_unit)
     config = _config_in_name(source) or default_config
+    language = selection.unstated_language
     cells = Cells()
     by_recording: dict[Place, list[TimedRow]] = defaultdict(list)
     left_out = []
     for (line, row), span in zip(numbered, spans, strict=True):
         try:
-            timed = _timed_row(row, span, config, selection, cells)
+            timed = _timed_row(row, span, config, language, cells)
         except InputError as error:
             left_out.append(LeftOut(row["recording_id"], Reason.BAD_ROW, f"{source}, line {line}: {error}", fault=True))
         else:
@@ -74,19 +75,20 @@ def read_timestamps(
 
 def _selected(rows: list[TimedRow], selection: Selection) -> tuple[TimedRecording, list[LeftOut]]:
     people = people_of(dict.fromkeys(row.speaker for row in rows), selection)
-    rows = [
-        *_with_one_code_a_child([row for row in rows if people[row.speaker.code].is_target_child]),
-        *(row for row in rows if not people[row.speaker.code].is_target_child),
-    ]
-    people = {**{row.speaker.code: row.speaker.details for row in rows}, **people}
+    children = {code for code, person in people.items() if person.is_target_child}
+    others = [row for row in rows if row.speaker.code not in children]
+    rows = _with_one_code_a_child([row for row in rows if row.speaker.code in children])
+    people |= {row.speaker.code: row.speaker.details for row in rows if row.speaker.code not in people}
+    rows += others
     chosen = {code for code, person in people.items() if selection.has_speaker((code, person.role))}
+    languages = set(filter(selection.has_language, {row.language for row in rows}))
+    name = rows[0].place.recording_id
     kept = []
     left_out = []
     for row in rows:
-        name = row.place.recording_id
         if row.speaker.code not in chosen:
             left_out.append(LeftOut(name, selection.speaker_reason, row.speaker.code, duration_ms=row.span.duration_ms))
-        elif not selection.has_language(row.language):
+        elif row.language not in languages:
             left_out.append(LeftOut(name, selection.language_reason, row.language, duration_ms=row.span.duration_ms))
         else:
             kept.append(row)
@@ -110,7 +112,7 @@ def _with_one_code_a_child(rows: list[TimedRow]) -> list[TimedRow]:
 
 
 def _timed_row(
-    row: Mapping[str, str], span: Span | None, default_config: str, selection: Selection, cells: Cells
+    row: Mapping[str, str], span: Span | None, default_config: str, default_language: str, cells: Cells
 ) -> TimedRow:
     config = row.get("config", "").strip().lower() or default_config
     if not CONFIG_NAME.fullmatch(config):
@@ -119,7 +121,7 @@ def _timed_row(
         raise InputError(f"{row['start_ms']!r} to {row.get('end_ms', row.get('duration_ms'))!r} is no span of speech")
     if not row["text"].strip():
         raise InputError("it has no text")
-    language = cells.language(row) or selection.unstated_language
+    language = cells.language(row) or default_language
     return TimedRow(cells.place(row), config, span, row["text"], cells.speaker(row), language)
 
 

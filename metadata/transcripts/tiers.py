@@ -26,7 +26,9 @@ _NOT_SPEECH = re.compile(
 _SPEECH = re.compile(r"speech|utterances?|utts?|transcri\w+|text|tx|txt|ortho?\w*|sentences?|phrases?|verbal|default")
 _NAME_PARTS = re.compile(r"[^\W_]+")
 _PAUSE_LABELS = frozenset({"sil", "sp", "<sil>", "<p:>", "<p>", "silent", "silence", "<silence>", "#", "_", "-"})
-_LEAST_TO_JUDGE = 8  # so many labels that are all the same, or all numbers, are codes
+# A number, an id such as visit.001, or a mark that someone speaks. In ACLEW's files, `0.` is a line like any other.
+_CODE = re.compile(r"(?!0\.$)\S*\d\S*|x|sounding|speech", re.IGNORECASE)
+_LEAST_TO_JUDGE = 8  # labels; fewer could be a child who counts
 
 
 class Annotation(NamedTuple):
@@ -55,27 +57,29 @@ def is_pause(label: str) -> bool:
 def speech_entries(source: Source, tiers: Sequence[Tier], selection: Selection) -> list[Entry]:
     """The lines of the tiers that are speech, in order of time."""
     speech = _speech_tiers(source, [tier for tier in tiers if _has_text(tier)], selection)
-    guesses = {tier.name.removesuffix(UNRESOLVED): tier for tier in tiers if tier.name.endswith(UNRESOLVED)}
     ordered = []
     for tier in speech:
         speaker = _speaker_of(tier, is_alone=len(speech) == 1)
-        marked = [mark.span for mark in guesses.get(tier.name, Tier("", ())).annotations if not mark.is_pause]
-        starts = {span.start_ms for span in marked if span}
-        ends = {span.end_ms for span in marked if span}
-        for annotation in tier.annotations:
-            if not annotation.is_pause:
-                span = annotation.span
-                is_guess = span is not None and (span.start_ms in starts or span.end_ms in ends)
-                text = " ".join(annotation.text.split())
-                entry = Entry(speaker, text, None if is_guess else span, tier.language, tier.name, annotation.key)
-                ordered.append((annotation.order_ms, entry))
+        guessed_starts, guessed_ends = _guessed_edges(tier, tiers)
+        for text, span, key, order_ms in tier.annotations:
+            if span and (span.start_ms in guessed_starts or span.end_ms in guessed_ends):
+                span = None
+            if not is_pause(text):
+                ordered.append((order_ms, Entry(speaker, " ".join(text.split()), span, tier.language, tier.name, key)))
     entries = [entry for _, entry in sorted(ordered, key=lambda pair: pair[0])]
     return with_prefixed_speakers(entries) if len(speech) == 1 and not _person_in(speech[0]) else entries
 
 
+def _guessed_edges(tier: Tier, tiers: Sequence[Tier]) -> tuple[set[int], set[int]]:
+    """The starts and the ends of the places that `export` gave to a tier's lines that have no times."""
+    marks = (mark for other in tiers if other.name == tier.name + UNRESOLVED for mark in other.annotations)
+    spans = [mark.span for mark in marks if mark.span and not mark.is_pause]
+    return {span.start_ms for span in spans}, {span.end_ms for span in spans}
+
+
 def _speech_tiers(source: Source, tiers: Sequence[Tier], selection: Selection) -> list[Tier]:
     """Those that the user names, and those that can only be speech. If others may be, the user has to say."""
-    # A name such as CHI stands for a speaker, and does not make all of that speaker's tiers speech.
+    # Only a tier's own name counts here. Naming the speaker CHI does not make all of that speaker's tiers speech.
     named = [tier for tier in tiers if selection.names_speakers and selection.is_named([tier.name])]
     taken = {_speaker_of(tier).code for tier in named}
     possible = [tier for tier in tiers if tier not in named and _may_be_speech(tier)]
@@ -102,25 +106,41 @@ def _has_text(tier: Tier) -> bool:
 
 def _may_be_speech(tier: Tier) -> bool:
     parts = [part.rstrip("0123456789") for part in _NAME_PARTS.findall(tier.name.lower())]
-    is_coding = any(map(_NOT_SPEECH.fullmatch, parts)) and not is_speaker_label(tier.name)
+    is_named_otherwise = any(map(_NOT_SPEECH.fullmatch, parts)) and not is_speaker_label(tier.name)
     labels = [annotation.text.strip() for annotation in tier.annotations if not annotation.is_pause]
-    only_marks_times = len(labels) >= _LEAST_TO_JUDGE and (len(set(labels)) == 1 or all(map(str.isdigit, labels)))
-    return not (tier.is_dependent or is_coding or only_marks_times)
+    only_marks_times = len(labels) >= _LEAST_TO_JUDGE and all(map(_CODE.fullmatch, labels))
+    return not (tier.is_dependent or is_named_otherwise or only_marks_times)
 
 
 def _is_surely_speech(tier: Tier, possible: Sequence[Tier]) -> bool:
-    """It is called only after a speaker, as CHI, Mother_speech and Anna's tier "Anna" are."""
+    """It is called only after a speaker, as CHI, Mother_speech and tx@Anna are, and that speaker has no other such."""
+    if not _is_speakers_own(tier):
+        return False
+    code = _speaker_of(tier).code
+    rivals = (other for other in possible if _bare_name(other) != _bare_name(tier) and _is_speakers_own(other))
+    return all(_speaker_of(other).code != code for other in rivals)
+
+
+def _is_speakers_own(tier: Tier) -> bool:
     rest = _name_without_kind(tier)
-    if rest and (is_speaker_label(rest) or rest.casefold() == tier.participant.casefold()):
-        return True
-    says_speech = rest != tier.name.strip(" *+")
-    is_only_tier = [other.participant for other in possible].count(tier.participant) == 1
-    return says_speech and bool(rest or (tier.participant and is_only_tier))
+    if not rest:
+        return bool(tier.participant)
+    kind, at, _ = tier.name.partition("@")
+    return (
+        is_speaker_label(rest)
+        or rest.casefold() == tier.participant.casefold()
+        or bool(at and _SPEECH.fullmatch(kind.lower()))
+    )
+
+
+def _bare_name(tier: Tier) -> str:
+    """A tier called CHI+ continues the tier CHI."""
+    return tier.name.strip(" *+")
 
 
 def _name_without_kind(tier: Tier) -> str:
-    """What is left of a name such as tx@Anna without the word that says that it is speech. CHI+ continues CHI."""
-    name = tier.name.strip(" *+")
+    """What is left of a name such as tx@Anna without the word that says that it is speech."""
+    name = _bare_name(tier)
     parts = _NAME_PARTS.findall(name)
     rest = [part for part in parts if not _SPEECH.fullmatch(part.lower())]
     return name if rest == parts else " ".join(rest)

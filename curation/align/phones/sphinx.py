@@ -15,7 +15,7 @@ _FRAME_MS = 10
 _WINDOW_DELAY_MS = 8  # a frame describes the middle of a 25.6 ms window, which starts with the frame
 _ANY_SPEECH = "+SPN+"  # the model's phone for speech that it cannot make out
 _GUESSED = "?"  # starts the dictionary entries that we add
-_BEAM = 1e-80  # wider than the default, which loses the path through a child's words
+_BEAM = 1e-200  # far wider than the default, which loses the path through a child's words
 
 
 class AlignedWord(NamedTuple):

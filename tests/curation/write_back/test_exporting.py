@@ -156,9 +156,17 @@ def test_a_word_tier_agrees_with_its_line_or_has_no_times(tmp_path):
 
 
 def test_prose_becomes_valid_chat_with_the_same_words_and_keeps_its_own_text(tmp_path):
-    path = put(tmp_path / "a.txt", 'Dr. Who: "Well-known, (laughs) I have 3 [inaudible]!"\nMum: 1999?\nMum: [door]\n')
-    new = written(path, "chat", [Span(0, 900), Span(1000, 1500), None])
-    assert [text for _, text, _ in lines_of(new)] == ["Well-known &=laughs I have three xxx !", "xxx ?", "0 ."]
+    path = put(
+        tmp_path / "a.txt",
+        'Dr. Who: "Well-known, (laughs) I have 3 [inaudible]!"\nMum: 1999?\nMum: [door]\nMum: &-um , te@s:hun .\n',
+    )
+    new = written(path, "chat", [Span(0, 900), Span(1000, 1500), None, None])
+    assert [text for _, text, _ in lines_of(new)] == [
+        "Well-known &=laughs I have three xxx !",
+        "xxx ?",
+        "0 .",
+        "&-um te .",
+    ]
     assert "%xorig:\t1999?" in new.read_text()
     assert not chat_errors(new.read_text())
 

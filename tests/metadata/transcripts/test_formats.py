@@ -155,6 +155,22 @@ def test_tiers_that_may_or_may_not_be_speech_are_listed_until_the_user_names_som
     assert ("HANDLUNG", "geht weg") in said(read(path, "all,handlung"))
 
 
+@pytest.mark.parametrize("name", ["utterance type", "CHI transcription", "English"])
+def test_a_tier_that_only_looks_like_speech_is_not_taken_for_it(tmp_path, name):
+    path = files.write_textgrid(tmp_path / "visit", [*LINES, (name, "a question", 2000, 3250)])
+    with pytest.raises(InputError, match="unclear which tiers"):
+        read(path)
+    assert len(read(path, "CHI,MOT").utterances) == len(LINES)
+
+
+@pytest.mark.parametrize(("label", "is_speech"), [("1", False), ("sounding", False), ("xxx", True), ("0.", True)])
+def test_a_speakers_tier_that_only_marks_times_has_no_lines(tmp_path, label, is_speech):
+    path = files.write_textgrid(
+        tmp_path / "visit", [*LINES, *(("FA1", label, 100 * n, 100 * n + 50) for n in range(8))]
+    )
+    assert ("FA1" in read(path).speakers) is is_speech
+
+
 def test_a_dependent_tier_is_speech_if_it_is_named_and_a_name_can_give_a_role(tmp_path):
     eaf = pympi.Eaf()
     eaf.add_linguistic_type("below", "Symbolic_Association", timealignable=False)
