@@ -21,6 +21,7 @@ from childes_aligned.cli.options import (
     as_mapping,
 )
 from childes_aligned.cli.printing import print_release
+from childes_aligned.metadata.storage.paths import user_path
 
 
 def curate_command(
@@ -56,9 +57,11 @@ def curate_command(
         set: Set a parameter, as in beacon.beam=50. Repeat it for each parameter.
         corrected: Also write copies of the transcripts with the new times, and TextGrids, as export does.
     """
+    given = user_path(transcripts)
+    beside = given.parent if given.is_file() else given
     release = api.curate(
         transcripts,
-        media_root or transcripts,
+        media_root or beside,
         speakers=speakers,
         languages=languages,
         method=method,

@@ -1,7 +1,7 @@
 """Writing a TextGrid: the user's own with new times, or a new one with a tier for each speaker."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from praatio.utilities.textgrid_io import getTextgridAsStr
@@ -10,50 +10,65 @@ from childes_aligned.curation.clips.neighbours import Neighbours
 from childes_aligned.curation.write_back.added_tiers import added_tiers
 from childes_aligned.curation.write_back.layout import Item, count_changed, lay_out
 from childes_aligned.curation.write_back.protocol import Copy, Mark, TimedTranscript
-from childes_aligned.metadata.records import Span, Word
+from childes_aligned.metadata.records import Span, Timing, Word
 from childes_aligned.metadata.transcripts.textgrid import INTERVAL_TIER, Grid, position_of, read_grid, tiers_of
 from childes_aligned.metadata.transcripts.tiers import UNRESOLVED, speech_entries
 
 Interval = tuple[float, float, str]  # in seconds
+GridTier = dict[str, Any]  # as praatio has it
+Position = tuple[int, int]  # of a line's tier in the grid, and of its interval on the tier
 
 
 def write_textgrid(timed: TimedTranscript) -> Copy:
-    if timed.format == "textgrid":
-        grid = read_grid(timed.source)
-        positions = [position_of(entry.key) for entry in speech_entries(timed.source, tiers_of(grid), timed.selection)]
-    else:
-        grid, positions = _new_grid(timed)
-    entries = [grid["tiers"][tier]["entries"][number] for tier, number in positions]
-    old_spans = [line.bullet for line in timed.transcript.utterances]
+    grid, positions = _own_grid(timed) if timed.format == "textgrid" else _new_grid(timed)
     items = [
-        Item(str(tier), new.span, old) for (tier, _), new, old in zip(positions, timed.timings, old_spans, strict=True)
+        Item(str(tier), timing.span, line.bullet)
+        for (tier, _), timing, line in zip(positions, timed.timings, timed.transcript.utterances, strict=True)
     ]
     spans = lay_out(items, timed.duration_ms)
-    lines_by_tier: dict[int, list[int]] = defaultdict(list)
-    marks = []
-    for line, (tier, _) in enumerate(positions):
-        lines_by_tier[tier].append(line)
-        marks.append(Mark(line, grid["tiers"][tier]["name"], entries[line][2], spans[line], items[line].span is None))
+    marks: dict[int, dict[int, Mark]] = defaultdict(dict)  # by the position of the tier, and of the interval on it
+    for line, (position, interval) in enumerate(positions):
+        tier = grid["tiers"][position]
+        label = tier["entries"][interval][2]
+        marks[position][interval] = Mark(line, tier["name"], label, spans[line], is_guess=items[line].span is None)
+    grid["tiers"] = _with_new_times(grid["tiers"], marks, timed.timings)
+    written = [mark for own in marks.values() for mark in own.values()]
+    return Copy(_as_text(grid).encode(), written, shortened=count_changed(items, spans))
 
-    tiers = []
+
+def _own_grid(timed: TimedTranscript) -> tuple[Grid, list[Position]]:
+    grid = read_grid(timed.source)
+    return grid, [position_of(entry.key) for entry in speech_entries(timed.source, tiers_of(grid), timed.selection)]
+
+
+def _with_new_times(
+    tiers: Sequence[GridTier], marks: Mapping[int, Mapping[int, Mark]], timings: Sequence[Timing]
+) -> list[GridTier]:
+    """Each speech tier is followed by the tiers that go with it, which replace older ones of the same names."""
+    added = {}
     replaced = set()
-    for position, tier in enumerate(grid["tiers"]):
-        tiers.append(tier)
-        if lines := lines_by_tier.get(position):
-            numbers = {positions[line][1] for line in lines}
-            pauses = [entry for number, entry in enumerate(tier["entries"]) if number not in numbers and entry[2]]
-            retimed = [_interval(marks[line].label, spans[line]) for line in lines]
-            tier["entries"] = retimed + _fitted_pauses(pauses, [spans[line] for line in lines])
-            added = added_tiers((spans[line], timed.timings[line]) for line in lines)
-            tiers += [_tier(tier["name"] + ending, pieces) for ending, pieces in added.items()]
-            replaced |= {tier["name"] + ending for ending in (*added, UNRESOLVED)}
-    stale = {id(tier) for tier in grid["tiers"] if tier["name"] in replaced}
-    grid["tiers"] = [tier for tier in tiers if id(tier) not in stale]
-    return Copy(_as_text(grid).encode(), marks, shortened=count_changed(items, spans))
+    for position, own in marks.items():
+        name = tiers[position]["name"]
+        pieces = added_tiers((mark.span, timings[mark.line]) for mark in own.values())
+        added[position] = [_tier(name + ending, pieces[ending]) for ending in pieces]
+        replaced |= {name + ending for ending in (*pieces, UNRESOLVED)}
+    new_tiers = []
+    for position, tier in enumerate(tiers):
+        if position in marks:
+            new_tiers += [_retimed(tier, marks[position]), *added[position]]
+        elif tier["name"] not in replaced:
+            new_tiers.append(tier)
+    return new_tiers
 
 
-def _new_grid(timed: TimedTranscript) -> tuple[Grid, list[tuple[int, int]]]:
-    """A grid whose lines have no times yet, and the position of each line's tier and interval."""
+def _retimed(tier: GridTier, marks: Mapping[int, Mark]) -> GridTier:
+    lines = [_interval(mark.label, mark.span) for mark in marks.values()]
+    pauses = [entry for interval, entry in enumerate(tier["entries"]) if interval not in marks and entry[2]]
+    return tier | {"entries": lines + _fitted_pauses(pauses, [mark.span for mark in marks.values()])}
+
+
+def _new_grid(timed: TimedTranscript) -> tuple[Grid, list[Position]]:
+    """Its lines have no times yet."""
     speakers = list(dict.fromkeys(line.speaker for line in timed.transcript.utterances)) or ["CHI"]
     tiers = [_tier(speaker, ()) for speaker in speakers]
     positions = []
@@ -64,7 +79,7 @@ def _new_grid(timed: TimedTranscript) -> tuple[Grid, list[tuple[int, int]]]:
     return {"xmin": 0, "xmax": (timed.duration_ms or 1) / 1000, "tiers": tiers}, positions
 
 
-def _tier(name: str, pieces: Sequence[Word]) -> dict[str, Any]:
+def _tier(name: str, pieces: Sequence[Word]) -> GridTier:
     entries = [_interval(piece.text, piece.span) for piece in pieces]
     return {"class": INTERVAL_TIER, "name": name, "entries": entries}
 

@@ -46,7 +46,7 @@ class Cells:
 
     def __init__(self) -> None:
         self._places: dict[str, Place] = {}
-        self._speakers: dict[tuple[str, ...], TableSpeaker] = {}
+        self._speakers: dict[tuple[str | None, ...], TableSpeaker] = {}
 
     def place(self, row: Mapping[str, str]) -> Place:
         if (name := row["recording_id"]) not in self._places:
@@ -56,9 +56,9 @@ class Cells:
         return self._places[name]
 
     def speaker(self, row: Mapping[str, str]) -> TableSpeaker:
-        key = tuple(row.get(name, "") for name in _SPEAKER_COLUMNS)
+        key = tuple(map(row.get, _SPEAKER_COLUMNS))
         if key not in self._speakers:
-            code, role, age, months, sex, group, child_id = (cell.strip() for cell in key)
+            code, role, age, months, sex, group, child_id = ((cell or "").strip() for cell in key)
             if age_in_months(age) is None and (whole := re.fullmatch(r"(\d{1,3})([.,]\d*)?", months)):
                 age = "{};{:02}".format(*divmod(int(whole[1]), 12))
             sex = _SEXES.get(sex.lower(), sex.lower())

@@ -76,7 +76,7 @@ def _pick(
 ) -> Iterator[tuple[int, dict[str, str]]]:
     width = len(header)
     for line, cells in rows:
-        if not any(cell.strip() for cell in cells) or cells == header:
+        if not any(map(str.strip, cells)) or cells == header:
             continue
         if len(cells) > width and any(cell.strip() for cell in cells[width:]):
             raise InputError(

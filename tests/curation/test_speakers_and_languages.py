@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 import childes_aligned as api
+from childes_aligned.cli.main import main
 from childes_aligned.curation.hub.card import fill_card
 from childes_aligned.curation.recognisers.ctm import ctm_text
 from childes_aligned.curation.recognisers.emissions import EmissionFormat
@@ -176,7 +177,9 @@ def test_any_script_is_curated_from_brought_streams(sample):
         for _, _, a, b, w in heard
     ]
     put(sample / "streams/mine/a.ctm", ctm_text("a", words))
-    release = api.curate(sample / "lab", sample / "lab", sample / "out", languages="ka", streams=sample / "streams")
+    options = ["--languages", "ka", "--streams", sample / "streams", "--out", sample / "out"]
+    assert main(list(map(str, ["curate", sample / "lab/a.txt", *options]))) == 0
+    release = api.Release(sample / "out")
     found = zip(release.utterances.to_pylist(), lines, strict=True)
     assert sum(abs((row["start_ms"] or -999) - true["start_ms"]) < 250 for row, true in found) >= len(lines) - 2
     assert set(values(release, "language")) == {("kat",)}

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import childes_aligned
 from childes_aligned import Release, curate, load_dataset, open_release, push, rebuild, summary, verify
 from tests.making import tree
 
@@ -82,3 +83,14 @@ def test_a_pushed_repository_loads_and_takes_a_next_version(stored, hub):
     pushed = push(stored / "curated", "lab/times", "v1.1.0", permission=True)
     assert [(change.added, change.removed, change.moved) for change in pushed.changes] == [(0, 0, 0)] * 2
     assert open_release("lab/times", "v1.1.0").clips == Release(stored / "pushed").clips
+
+
+def test_stored_releases_can_be_merged_compared_exported_and_counted(stored):
+    merged = childes_aligned.merge([stored / "pushed", stored / "curated"], stored / "merged")
+    assert not len(childes_aligned.diff(stored / "curated", merged).clips)
+    assert set(merged.clips["role"].to_pylist()) == {"Target_Child"}
+    exported = childes_aligned.export(stored / "curated", stored / "transcripts", stored / "out", formats="chat,eaf")
+    assert (len(exported.files), exported.faults) == (2 * len(merged.recordings), [])
+    counted = childes_aligned.evaluate([stored / "curated"]).by_child.to_pylist()
+    general = merged.clips["config"].to_pylist().count("general")
+    assert sum(row["clips"] for row in counted if row["role"] == "Target_Child") == general

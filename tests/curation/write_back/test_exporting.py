@@ -100,6 +100,15 @@ def test_a_round_trip_through_a_format_of_text_changes_only_times(tmp_path, writ
     assert re.sub(r"[\d.]+", "", new.read_text()) == re.sub(r"[\d.]+", "", path.read_text())
 
 
+def test_a_textgrids_labelled_pauses_give_way_to_its_lines(tmp_path):
+    path = files.write_textgrid(
+        tmp_path / "visit", [("CHI", "sil", 0, 1000), ("CHI", "hi", 1000, 2000), ("CHI", "sp", 2000, 2100)]
+    )
+    grid = textgrid.openTextgrid(str(written(path, "textgrid", [Span(800, 2500)])), False)
+    assert [tuple(entry) for entry in grid.getTier("CHI").entries] == [(0, 0.8, "sil"), (0.8, 2.5, "hi")]
+    assert grid.tierNames == ("CHI", "CHI - words", "notes", "peaks")
+
+
 def test_an_elan_files_other_tiers_stay_and_what_depends_on_a_line_moves_with_it(tmp_path):
     eaf = files.eaf_of(LINES)
     eaf.add_linguistic_type("inside", "Included_In")
