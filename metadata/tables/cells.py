@@ -1,14 +1,16 @@
 """The columns that a user's table of lines or clips may have, and what their cells mean."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from childes_aligned.metadata.children.ages import age_in_months
-from childes_aligned.metadata.children.places import place_of, without_media_suffix
+from childes_aligned.metadata.children.places import MEDIA_SUFFIXES, place_of, without_media_suffix
 from childes_aligned.metadata.errors import UsageError
 from childes_aligned.metadata.languages import language_code
 from childes_aligned.metadata.records import TARGET_CHILD, Place, Speaker
+from childes_aligned.metadata.storage.sources import Source
+from childes_aligned.metadata.tables.columns import Table, read_rows
 from childes_aligned.metadata.tables.speakers import TableSpeaker, speaker_code
 from childes_aligned.metadata.tables.time_units import TIME_COLUMNS
 
@@ -39,6 +41,15 @@ class TableOptions:
     def __post_init__(self) -> None:
         if self.time_unit not in (None, "s", "ms"):
             raise UsageError(f"The time unit must be 's' or 'ms', not {self.time_unit!r}.")
+
+
+def read_lines(source: Source, required: Sequence[Sequence[str]], options: TableOptions) -> Table:
+    """A table that lies beside a media file of its own name is of that recording, and needs no column to say so."""
+    suffixes = (*MEDIA_SUFFIXES, *map(str.upper, MEDIA_SUFFIXES))
+    if source.member or not any(source.path.with_suffix(suffix).exists() for suffix in suffixes):
+        return read_rows(source, COLUMNS, [["recording_id"], *required], options.columns)
+    table = read_rows(source, COLUMNS, required, options.columns)
+    return table._replace(rows=((line, {"recording_id": source.recording_id, **row}) for line, row in table.rows))
 
 
 class Cells:

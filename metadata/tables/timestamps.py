@@ -10,13 +10,12 @@ from childes_aligned.metadata.reasons import Reason
 from childes_aligned.metadata.records import MAX_RECORDING_MS, SPLITS, LeftOut, Place, Span, Speaker
 from childes_aligned.metadata.release.schema import CONFIG_NAME
 from childes_aligned.metadata.storage.sources import Source
-from childes_aligned.metadata.tables.cells import COLUMNS, Cells, TableOptions
-from childes_aligned.metadata.tables.columns import read_rows
+from childes_aligned.metadata.tables.cells import Cells, TableOptions, read_lines
 from childes_aligned.metadata.tables.speakers import TableSpeaker, people_of
 from childes_aligned.metadata.tables.time_units import read_spans
 from childes_aligned.metadata.transcripts.selection import Selection
 
-_REQUIRED = [["recording_id"], ["start_ms"], ["end_ms", "duration_ms"], ["text"]]
+_REQUIRED = [["start_ms"], ["end_ms", "duration_ms"], ["text"]]
 _SHORTEST_MS = 20
 # The words that may stand beside a config's name in the name of its file.
 _FILE_WORDS = frozenset(
@@ -44,7 +43,7 @@ def read_timestamps(
     source: Source, options: TableOptions, selection: Selection, default_config: str = "general"
 ) -> tuple[list[TimedRecording], list[LeftOut]]:
     """The selected rows, with their times and text untouched, and the rows that cannot be clips."""
-    table = read_rows(source, COLUMNS, _REQUIRED, options.columns)
+    table = read_lines(source, _REQUIRED, options)
     if not (numbered := list(table.rows)):
         raise InputError(f"{source}: the table has headings but no rows.")
     spans = read_spans(str(source), table, [row for _, row in numbered], options.time_unit)

@@ -5,8 +5,7 @@ from collections import defaultdict
 from childes_aligned.metadata.errors import InputError, warn
 from childes_aligned.metadata.records import Place, Span, Transcript
 from childes_aligned.metadata.storage.sources import Source
-from childes_aligned.metadata.tables.cells import COLUMNS, Cells, TableOptions
-from childes_aligned.metadata.tables.columns import read_rows
+from childes_aligned.metadata.tables.cells import Cells, TableOptions, read_lines
 from childes_aligned.metadata.tables.time_units import has_times, read_spans
 from childes_aligned.metadata.transcripts.entries import Entry, transcript_of
 from childes_aligned.metadata.transcripts.selection import Selection
@@ -14,7 +13,7 @@ from childes_aligned.metadata.transcripts.selection import Selection
 
 def read_transcript_table(source: Source, selection: Selection, options: TableOptions) -> list[Transcript]:
     """A transcript for each recording in a table of speaker and text."""
-    table = read_rows(source, COLUMNS, [["recording_id"], ["speaker"], ["text"]], options.columns)
+    table = read_lines(source, [["speaker"], ["text"]], options)
     if not (numbered := list(table.rows)):
         raise InputError(f"{source}: the table has headings but no rows.")
     spans: list[Span | None] = [None] * len(numbered)

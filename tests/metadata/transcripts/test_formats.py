@@ -132,6 +132,14 @@ def test_a_workbooks_sheets_are_read_together_and_none_is_passed_over_in_silence
     assert "'key' has other headings" in str(notes[0].message) and "cannot be read" in str(notes[1].message)
 
 
+def test_a_table_beside_its_media_needs_no_column_for_the_recording(tmp_path):
+    table = put(tmp_path / "visit.csv", "Speaker,Text\nMum,hi\nChild,no\n")
+    with pytest.raises(InputError, match="no column for recording_id"):
+        read(table)
+    put(tmp_path / "visit.WAV", b"")
+    assert (read(table).recording_id, said(read(table))) == ("visit", [("MUM", "hi"), ("CHI", "no")])
+
+
 def test_elans_linked_file_offset_and_tier_languages_count(tmp_path):
     eaf = pympi.Eaf()
     eaf.add_linked_file("file:///C:/My%20Data/tape%201.wav", mimetype="audio/x-wav", time_origin=1000)
