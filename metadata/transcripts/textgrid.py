@@ -18,6 +18,11 @@ from childes_aligned.metadata.transcripts.tiers import Annotation, Tier, speech_
 INTERVAL_TIER = "IntervalTier"
 Grid = dict[str, Any]  # as praatio has it: xmin, xmax and tiers, each with a class, a name, xmin, xmax and entries
 
+# praatio would take a label such as `item [/] item` for the start of a tier. While it reads, two characters that are
+# never in any text stand in for the labels' brackets and line breaks.
+_STRING = re.compile(r'"[^"]*"')
+_MASK = str.maketrans("[\n", "\ufdd0\ufdd1")
+_UNMASK = str.maketrans("\ufdd0\ufdd1", "[\n")
 _TIER_COUNT = re.compile(r"<exists>\s+(?:size ?= ?)?(\d+)")
 _ENTRY_COUNT = re.compile(r'"(?:IntervalTier|TextTier)"\s+[^"]*"(?:[^"\n]|"")*"\s*\n.*\n.*\n[^\d\n]*(\d+)')
 _NEGATIVE_TIME = re.compile(r"^\s*(?:xmin|xmax|number) ?= ?-[0.]*[1-9]", re.MULTILINE)
@@ -31,7 +36,9 @@ def read_textgrid(source: Source, selection: Selection) -> Transcript:
 
 def read_grid(source: Source) -> Grid:
     """The whole file, with its times as numbers. praatio reads what it can of a damaged file, so that is checked."""
-    lines = [line for line in source.read_text(MAX_TRANSCRIPT_BYTES).splitlines() if line.strip()]
+    text = re.sub(r"\r\n?", "\n", source.read_text(MAX_TRANSCRIPT_BYTES))
+    text = _STRING.sub(lambda string: string[0].translate(_MASK), text)
+    lines = [line for line in text.split("\n") if line.strip()]
     if not (len(lines) > 2 and "ooTextFile" in lines[0] and "TextGrid" in lines[1]):
         raise InputError(f"{source}: not a TextGrid in text form. In Praat, choose Save as text file.")
     text = "\n".join([*lines[:2], "", *lines[2:], ""])  # praatio counts on this one empty line
@@ -41,7 +48,8 @@ def read_grid(source: Source) -> Grid:
     try:
         grid: Grid = parseTextgridStr(text, includeEmptyIntervals=True)
         for tier in grid["tiers"]:
-            tier["entries"] = [(*map(_seconds, times), label) for *times, label in tier["entries"]]
+            tier["name"] = tier["name"].translate(_UNMASK)
+            tier["entries"] = [(*map(_seconds, times), label.translate(_UNMASK)) for *times, label in tier["entries"]]
         declared = [int(count) for count in (*_TIER_COUNT.findall(text)[:1], *_ENTRY_COUNT.findall(text))]
     except (PraatioException, ValueError, IndexError) as error:
         raise InputError(f"{source}: the TextGrid is damaged ({str(error)[:200]}). Does Praat open it?") from error

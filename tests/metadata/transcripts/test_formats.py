@@ -54,6 +54,12 @@ def test_a_file_from_windows_in_a_zip_reads_the_same(tmp_path, write, encoding):
     assert read_transcripts(source, Selection())[0].utterances == read(path).utterances
 
 
+@pytest.mark.parametrize("form", ["long_textgrid", "short_textgrid"])
+def test_a_textgrids_labels_may_look_like_its_own_structure(tmp_path, form):
+    path = files.write_textgrid(tmp_path / "visit", [("CHI", 'item [/] "item"\n\nxmin = -3', 0, 900)], form)
+    assert said(read(path)) == [("CHI", 'item [/] "item" xmin = -3')]
+
+
 def test_a_short_textgrid_with_labelled_pauses_and_exponents_reads_the_same(tmp_path):
     short = files.write_textgrid(tmp_path / "short", form="short_textgrid")
     long = files.write_textgrid(tmp_path / "long")
