@@ -4,6 +4,7 @@ import contextlib
 from pathlib import Path
 from typing import Any
 
+from childes_aligned.builder.clips.tables import is_among
 from childes_aligned.builder.media.finding import MediaRoot
 from childes_aligned.curation.clips.edits import SHORTEST_LINE_MS
 from childes_aligned.curation.clips.retimed_words import retimed_words
@@ -89,5 +90,11 @@ class Snapshot:
             "had_words": bool(line["words"]),
             "reason": self.lines.reasons.at(row),
             "stage": int(self.lines.stages[row]),
-            "child": self.lines.children.at(row),
+            "clip_text": None if line["text"] else self._text_of_clip(key),
         }
+
+    def _text_of_clip(self, key: LineKey) -> str | None:
+        """A pushed release has no text but that of its clips."""
+        recording_id, index = key
+        clips = self.lines.release.clips.filter(is_among("recording_id", [recording_id])).to_pylist()
+        return next((clip["text"] for clip in clips if index in (clip["utterance_indices"] or ())), None)

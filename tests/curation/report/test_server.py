@@ -169,6 +169,7 @@ def test_releases_and_edits_of_the_first_version_open_whole(tmp_path, name):
         [line, *_] = ask(server.url + "queue")[1]["lines"]
         place = {"recording": line["recording_id"], "line": line["utterance_index"]}
         assert [ask(server.url + name, **place)[0] for name in ("recording", "line", "overview")] == [200] * 3
+        assert line["text"] or ask(server.url + "line", **place)[1]["clip_text"]
         edits = ask(server.url + "edits")[1]
         assert len(edits["edits"]) + len(edits["misfits"]) == 2
         if name == "curated":

@@ -26,7 +26,7 @@ export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const percent = (share, decimals = 0) => `${(100 * share).toFixed(decimals)}%`;
 export const lineName = (line) => `line ${line.utterance_index} of ${line.recording_id}`;
-export const textOf = (line) => line.text || "(the release has no text for this line)";
+export const textOf = (line) => line.text || "(no text in this release)";
 
 export function editText(edit) {
   if (!edit) return "unreviewed";

@@ -6,6 +6,8 @@ import { startPlayback } from "./playback.js";
 import { FULL_SCALE, loadSamples } from "./samples.js";
 
 const SPEEDS = [1, 0.75, 0.5];
+const PATIENCE_MS = 3000;
+const NO_SOUND = "The browser has not started the sound. Check that it has an output device and may play.";
 const MOST_GAIN = 30;
 const ENOUGH_HEARD = 0.8; // of a line. A listener often decides during its last syllable
 
@@ -31,7 +33,8 @@ export async function play(line, span) {
       heard.push(span);
       putPlayheadAt(span.end_ms);
     });
-    await own.playback.started;
+    const warning = setTimeout(() => own === current && complain(new Error(NO_SOUND)), PATIENCE_MS);
+    await own.playback.started.finally(() => clearTimeout(warning));
   } catch (error) {
     if (own !== current) return;
     stop();

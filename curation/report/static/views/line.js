@@ -31,7 +31,9 @@ const badge = (text, kind) => ({ text, kind });
 
 function factsOf(line) {
   if (!line) return [];
-  return state.tab === "audit" ? auditFacts() : reviewFacts(line, shownTimes(line, state.details));
+  const facts = state.tab === "audit" ? auditFacts() : reviewFacts(line, shownTimes(line, state.details));
+  const clipText = state.details?.clip_text;
+  return clipText ? [badge(`Its clip reads: ${clipText}`, "clip"), ...facts] : facts;
 }
 
 function reviewFacts(line, times) {
