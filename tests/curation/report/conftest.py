@@ -5,6 +5,8 @@ import pytest
 
 from tests.curation.report.listener import KEEP_WHAT_IS_PLAYED, Lab, Listener
 
+FAIL_ON_A_BLOCKED_LOAD = "addEventListener('securitypolicyviolation', (event) => { throw Error(event.blockedURI); })"
+
 
 @pytest.fixture(scope="session")
 def lab_once(tmp_path_factory):
@@ -32,37 +34,33 @@ def browser():
         context = tools.chromium.launch(executable_path=chromium).new_context(viewport={"width": 1024, "height": 640})
         context.set_default_timeout(20_000)
         context.add_init_script(KEEP_WHAT_IS_PLAYED)
+        context.add_init_script(FAIL_ON_A_BLOCKED_LOAD)
         context.on("dialog", lambda dialog: dialog.accept())  # the page asks before it is left with unsaved work
         yield context
 
 
 @pytest.fixture
 def open_tab(browser, lab):
-    """Opens the page. Afterwards, no tab may have met an error in its script or asked any other server for anything."""
+    """Opens the page. Afterwards, no tab may have met an error in its script, or have tried to load from elsewhere."""
     errors = []
-    asked = []
-    origins = set()
     spare = browser.pages  # the tab that the last test left blank, since a new one takes a new process
-    listeners = {"weberror": lambda found: errors.append(found.error), "request": lambda sent: asked.append(sent.url)}
-    for event, listener in listeners.items():
-        browser.on(event, listener)
+
+    def note_error(found):
+        errors.append(found.error)
 
     def open_tab(place=""):
-        url = lab.server.url if lab.server else lab.start()
-        origins.add(url.rsplit("/", 2)[0])
         page = spare.pop() if spare else browser.new_page()
-        page.goto(url + place)
+        page.goto((lab.server.url if lab.server else lab.start()) + place)
         return Listener(page)
 
+    browser.on("weberror", note_error)
     yield open_tab
     for page in browser.pages[1:]:
         page.close()
     for page in browser.pages:
         page.goto("about:blank")
-    for event, listener in listeners.items():
-        browser.remove_listener(event, listener)
+    browser.remove_listener("weberror", note_error)
     assert errors == []
-    assert [url for url in asked if not url.removeprefix("blob:").startswith(tuple(origins))] == []
 
 
 @pytest.fixture

@@ -24,6 +24,8 @@ def test_an_edge_and_a_line_are_dragged_and_a_span_is_drawn(listener, lab):
     listener.drag(15900, 15000)
     listener.has_saved("3 edits")
     assert listener.page.locator("img").count() == 0
+    loaded = listener.page.evaluate("performance.getEntriesByType('resource').map((entry) => entry.name)")
+    assert loaded and all(address.startswith(lab.server.url) for address in loaded)
     edited = lab.edited_in_next_release()
     assert list(edited) == [(ANN, 1), (ANN, 2), (ANN, 6)]
     assert np.allclose(list(edited.values()), [(2800, 3700), (5500, 5900), (15000, 15900)], rtol=0, atol=PIXEL_MS)
@@ -120,7 +122,7 @@ def test_the_view_zooms_and_pans_and_an_edge_can_be_dragged_while_the_other_is_o
     assert lab.saved_rows()[0]["start_ms"] == 3000 and lab.saved_rows()[0]["end_ms"] == pytest.approx(3420, abs=2)
 
 
-def test_the_picker_the_search_and_the_filters_choose_the_queue_and_the_address_keeps_the_place(listener, open_tab):
+def test_the_picker_the_search_and_the_filters_choose_the_queue_and_the_address_keeps_the_place(listener):
     listener.page.fill("#within", "bob")
     listener.press("Enter")
     listener.has_queue("my ball .", "xxx .")
@@ -140,11 +142,14 @@ def test_the_picker_the_search_and_the_filters_choose_the_queue_and_the_address_
     listener.is_on("xxx")
     listener.sees("#queue-progress", "1 of 2 reviewed")
 
-    for place in ("#" + listener.page.url.partition("#")[2], ""):
-        tab = open_tab(place)
-        tab.is_on("xxx")
-        tab.has_queue("my ball .", "your ball ?")
-        assert tab.texts("#queue .place .words") == ["your ball ?"]
+    address, _, place = listener.page.url.partition("#")
+    assert "line=1" in place
+    for own_place in (f"#{place}", ""):
+        listener.page.goto("about:blank")
+        listener.page.goto(address + own_place)
+        listener.is_on("xxx")
+        listener.has_queue("my ball .", "your ball ?")
+        assert listener.texts("#queue .place .words") == ["your ball ?"]
 
 
 def test_next_unreviewed_passes_over_edited_lines_and_goes_round(listener):
