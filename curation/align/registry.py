@@ -17,6 +17,7 @@ class Method(NamedTuple):
     default_clips: ClipSettings = ClipSettings()
     default_asr_filter: AsrFilterName = AsrFilterName.PAPER
     takes_second_opinion: bool = False
+    uses_segmenter: bool = False
 
     def load(self) -> Aligner:
         aligner: Aligner = pkgutil.resolve_name(f"{__package__}.{self.aligner}")
@@ -31,6 +32,7 @@ ALIGNERS = {
         default_models=("parakeet-ctc",),
         default_asr_filter=AsrFilterName.PLACEMENT,
         takes_second_opinion=True,
+        uses_segmenter=True,
     ),
     "beacon": Method(
         "beacon.voting:align",

@@ -12,6 +12,7 @@ import numpy as np
 
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.builder.audio.recording import Recording
+from childes_aligned.curation.recognisers.acoustics.activity import Activity
 from childes_aligned.curation.recognisers.acoustics.frames import Frames, measure
 from childes_aligned.curation.recognisers.acoustics.segmenter import segment
 from childes_aligned.curation.recognisers.ctc import best_words, force_align
@@ -38,10 +39,12 @@ _SHORTEST_SAMPLES = 4000  # a shorter clip is padded with silence
 class Listener:
     """A recording's word streams, from the store if they are there."""
 
-    def __init__(self, recording_id: str, path: Path, store: StreamStore) -> None:
+    def __init__(self, recording_id: str, path: Path, store: StreamStore, segmented: bool = False) -> None:
+        """With `segmented`, the segmenter's output is stored with the stream of any recogniser that has to run."""
         self.recording_id = recording_id
         self.path = path
         self.store = store
+        self._segmented = segmented
 
     @cached_property
     def audio_key(self) -> str:
@@ -52,6 +55,11 @@ class Listener:
         """The frame network's output, which the default recogniser and the joint aligner share."""
         with Recording(self.path) as recording:
             return measure(recording.read, recording.duration_ms)
+
+    @cached_property
+    def _activity(self) -> Activity | None:
+        with Recording(self.path) as recording:
+            return segment(recording.read, recording.duration_ms)
 
     def stream_path(self, model: Model) -> Path:
         if found := self.store.find(model, self.recording_id, lambda: self.audio_key):
@@ -78,13 +86,13 @@ class Listener:
     def _make(self, model: Model) -> Path:
         recogniser = load(model)
         emissions: Emissions | TopTokens | None = None
-        activity = None
+        with _failure_of(model):
+            activity = self._activity if self._segmented or recogniser.token_frame_ms else None
         words = []
         with Recording(self.path) as recording:
             pieces = windows(recording, recogniser.window_ms)
             if recogniser.token_frame_ms and recording.duration_ms >= recogniser.token_frame_ms:
                 with _failure_of(model):
-                    activity = segment(recording.read, recording.duration_ms)
                     emissions = speech_tokens(recogniser, recording.read, self.frames.speech, activity)
                 words = within(emissions.words(), Span(0, recording.duration_ms))
             elif recogniser.emission_format is None:

@@ -99,7 +99,7 @@ class Curator:
     def work(self, task: Task, saved: SavedResults, edits: Edits) -> Result:
         transcript = task.read_transcript()
         followed = follow_edits(transcript, edits, task.media)
-        listener = Listener(task.recording_id, task.media, self.store)
+        listener = Listener(task.recording_id, task.media, self.store, segmented=ALIGNERS[self.method].uses_segmenter)
         streams = {model.name: file_digest(listener.stream_path(model)) for model in self.ensemble.for_task(task)}
 
         def options() -> object:
