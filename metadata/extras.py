@@ -11,7 +11,7 @@ EXTRAS = {
     "curation": _TRANSFORMERS,
     "training": (*_TRANSFORMERS, "accelerate", "torchdata"),
     "granite": (*_TRANSFORMERS, "torchaudio"),
-    "nemo": ("nemo",),
+    "nemo": ("nemo", "onnxruntime"),
     "whisperx": ("whisperx",),
     "phones": ("pocketsphinx",),
     "ray": ("ray",),
