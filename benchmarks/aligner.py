@@ -27,8 +27,9 @@ from childes_aligned.curation.align.joint.evidence import Evidence
 from childes_aligned.curation.align.joint.lines import Line, lines_of
 from childes_aligned.curation.align.joint.placing import Place, kept_lines, place_lines
 from childes_aligned.curation.align.joint.scorer import Weights, load_weights
-from childes_aligned.curation.align.joint.search import Transition
+from childes_aligned.curation.align.joint.transitions import Transition
 from childes_aligned.curation.recognisers.acoustics import frames
+from childes_aligned.curation.recognisers.acoustics.activity import Activity
 from childes_aligned.curation.recognisers.ctm import read_ctm
 from childes_aligned.curation.recognisers.spelling import Spelling
 from childes_aligned.curation.recognisers.store import stored_tokens
@@ -122,7 +123,10 @@ def cases(folder: Path, work: Path, with_tokens: bool = True) -> Iterator[Case]:
         with Recording(next((folder / "media" / name.parent).glob(f"{name.name}.*"))) as recording:
             measured = frames.measure(recording.read, recording.duration_ms)
         evidence = Evidence(
-            measured, [spelling.stream(read_ctm(stream))], stored_tokens(stream) if with_tokens else None
+            measured,
+            [spelling.stream(read_ctm(stream))],
+            stored_tokens(stream) if with_tokens else None,
+            Activity.load(stream.with_suffix(".activity.npz")),
         )
         yield Case(name.as_posix(), lines_of(transcript, spelling), evidence)
 

@@ -17,11 +17,14 @@ from scipy import special
 from torch import nn
 from torch.nn import functional
 
-from benchmarks.simulator.examples import Example, examples_of, heard_recordings
+from benchmarks.simulator.examples import Example, examples_of
+from benchmarks.simulator.heard import heard_recordings
 from childes_aligned.curation.align.joint.candidates import Candidates, all_spans, find_candidates
 from childes_aligned.curation.align.joint.passes import Passes
+from childes_aligned.curation.align.joint.problem import NONE, Problem
 from childes_aligned.curation.align.joint.scorer import Cues, Scorer, Weights
-from childes_aligned.curation.align.joint.search import NONE, TRANSITIONS, Problem, Transition, search
+from childes_aligned.curation.align.joint.search import search
+from childes_aligned.curation.align.joint.transitions import TRANSITIONS, Transition
 from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
 
 EXACT_FRAMES = 250 / FRAME_MS
@@ -34,10 +37,15 @@ ROUND = 10
 # Few, so that the confidence cannot learn to tell the recordings apart.
 CONFIDENCE_CUES = """
     exact right spoken line_before line_after close_heard wide_heard worse_side_heard wide_anchors close_placed
-    wide_placed shared crowded_start crowded_end letters unknowns starts_unknown ends_unknown is_child duration
+    wide_placed claimed_before claimed_after letters unknowns starts_unknown ends_unknown is_child duration
     words_share letters_share faint_share letters_found letters_head letters_tail letters_precision
-    unusual_letters_share odd_pace start_mass end_mass overlap short_pauses age_fits stray_fits_age said_again usual_said_after
-    stray_like_own adults_missed anchored adults_missed_unanchored has_emissions
+    unusual_letters_share unusual_words_share usual_words_share words_missed words_found odd_pace start_mass end_mass overlap short_pauses claimed_by_others letters_taken
+    loose_before loose_after words_lead_silence words_trail_silence starts_hum ends_hum overlap_first overlap_last
+    track_long_before track_long_after age_fits stray_fits_age said_again usual_said_after
+    stray_like_own adults_missed anchored adults_missed_unanchored has_emissions has_tracks hums
+    track_inside other_tracks_inside track_before track_after track_rise track_fall sure_share words_lead_letters
+    words_trail_letters words_lead_pace words_trail_pace speaker_placed habits_known usual_letters_share bullet_start
+    bullet_end bullet_holds
 """.split()  # noqa: SIM905
 
 
@@ -198,7 +206,9 @@ def outcomes(tasks: Sequence[tuple[Example, Passes]], weights: Weights) -> tuple
         choice, cues = passes.run(weights, 3)
         placed = choice.rows != NONE
         parts.append({name: column[placed] for name, column in cues.items()})
-        results.append(verdicts(passes.candidates[choice.rows[placed]], example.truth))
+        results.append(
+            verdicts(Candidates(np.arange(len(placed)), choice.starts, choice.ends, {})[placed], example.truth)
+        )
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}, np.concatenate(results)
 
 
@@ -230,7 +240,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name in ("recordings", "streams", "out"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--transcripts", type=int, default=7, help="for each recording")
+    parser.add_argument("--transcripts", type=int, default=4, help="for each recording")
     parser.add_argument("--epochs", type=int, default=4)
     arguments = parser.parse_args()
     random = np.random.default_rng(0)
@@ -242,7 +252,7 @@ def main() -> None:
         others = [other for other in recordings if other.lines[0].text != heard.lines[0].text]
         examples = held_out if number // ROUND % HELD_OUT == 1 else fitting
         examples += examples_of(heard, others, arguments.transcripts, random)
-    shortlist = fit_shortlist(fitting[::3], random)
+    shortlist = fit_shortlist(fitting[::5], random)
     tasks = with_candidates(fitting, shortlist)
     first_pass = fit_pass(*lessons_for(tasks, []), arguments.epochs, random)
     later_pass = fit_pass(*lessons_for(tasks, [first_pass]), arguments.epochs, random)

@@ -83,6 +83,17 @@ def with_slips(lines: list[TrueLine], random: np.random.Generator) -> list[TrueL
     return result
 
 
+def with_replacements(lines: list[TrueLine], foreign: list[TrueLine], random: np.random.Generator) -> list[TrueLine]:
+    """A script is not always followed, so a long line may stand where something else, about as long, was said."""
+    rate = random.choice([0, 0, 0.08])
+    result = []
+    for line in lines:
+        other = min(foreign, key=lambda other: abs(len(other.text) - len(line.text)))
+        is_replaced = len(line.text.split()) > 5 and other.text != line.text and random.random() < rate
+        result.append(TrueLine(line.speaker, other.text, None) if is_replaced else line)
+    return result
+
+
 def as_turns(lines: list[TrueLine], random: np.random.Generator) -> list[TrueLine]:
     """Some transcribers write a whole turn as one line, with its long pauses and whatever others say during it."""
     longest_pause_ms = random.uniform(600, 3000)

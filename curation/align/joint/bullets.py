@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from childes_aligned.curation.align.joint.lines import Integers, Line
+from childes_aligned.curation.align.joint.problem import Doubles
 from childes_aligned.curation.align.joint.scorer import Cues
-from childes_aligned.curation.align.joint.search import Doubles
 from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
 
 _NEIGHBOURS = 15  # on each side

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from childes_aligned.builder.audio.arrays import Floats
-from childes_aligned.curation.align.joint.cues import SECOND, bullet_cues, line_cues, sound_cues, text_cues, voice_cues
+from childes_aligned.curation.align.joint.cues import SECOND, bullet_cues, line_cues, sound_cues, voice_cues
 from childes_aligned.curation.align.joint.echoes import echo_cues
 from childes_aligned.curation.align.joint.evidence import Evidence
 from childes_aligned.curation.align.joint.lines import Integers, Line
 from childes_aligned.curation.align.joint.scorer import Cues, Scorer
 from childes_aligned.curation.align.joint.stretch import Windows
+from childes_aligned.curation.align.joint.text_cues import text_cues
 
 _SHORTEST_FRAMES = 5
 _LEAST_KEPT = 64  # for each line, and one more for each second of its window
@@ -74,6 +75,7 @@ def all_spans(lines: list[Line], windows: Windows, evidence: Evidence) -> Iterat
             own = lines[first : number + 1]
             block.cues.update(line_cues(own, block.lines - first, evidence))
             block.cues.update(sound_cues(block.starts, block.ends, block.cues, evidence))
+            block.cues.update(evidence.tracks.cues(block.starts, block.ends))
             block.cues.update(bullet_cues(own, block.lines - first, block.starts, block.ends))
             yield block
             parts = []

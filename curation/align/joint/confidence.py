@@ -4,13 +4,12 @@ import numpy as np
 
 from childes_aligned.curation.align.joint.candidates import Candidates
 from childes_aligned.curation.align.joint.choice import Choice
-from childes_aligned.curation.align.joint.cues import SECOND
-from childes_aligned.curation.align.joint.evidence import Evidence, Totals
 from childes_aligned.curation.align.joint.lines import Line
+from childes_aligned.curation.align.joint.problem import Doubles
 from childes_aligned.curation.align.joint.profiles import Profiles, nearby_sum
 from childes_aligned.curation.align.joint.scorer import Cues
-from childes_aligned.curation.align.joint.search import Doubles
 from childes_aligned.curation.align.joint.stretch import Windows
+from childes_aligned.curation.align.joint.totals import Totals
 
 _REACHES = {"close": 2, "wide": 12}  # lines on each side
 _FEW_ANCHORS = 0.15  # for each word
@@ -18,7 +17,7 @@ _FLOOR = 1e-3
 
 
 def confidence_cues(
-    lines: list[Line], placed: Candidates, choice: Choice, profiles: Profiles, windows: Windows, evidence: Evidence
+    lines: list[Line], placed: Candidates, choice: Choice, profiles: Profiles, windows: Windows
 ) -> Cues:
     """`placed` has a row for each line, which means nothing where the line has no place."""
     cues = profiles.cues(placed)
@@ -44,15 +43,6 @@ def confidence_cues(
     sides = [(numbers - _REACHES["wide"], numbers + 1), (numbers, numbers + _REACHES["wide"] + 1)]
     shares = [(Totals(heard).sum(*side) + 1) / (Totals(words).sum(*side) + 3) for side in sides]
     cues["worse_side_heard"] = np.minimum(*shares)
-    # How much of the line other lines claim too.
-    claims = np.zeros(evidence.length + 1)
-    np.add.at(claims, placed.starts, choice.right)
-    np.add.at(claims, placed.ends, -choice.right)
-    claimed = Totals(np.cumsum(claims))
-    near = SECOND // 5
-    cues["shared"] = claimed.mean(placed.starts, placed.ends) - choice.right
-    cues["crowded_start"] = claimed.mean(placed.starts - near, placed.starts)
-    cues["crowded_end"] = claimed.mean(placed.ends, placed.ends + near)
     return cues
 
 

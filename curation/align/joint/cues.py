@@ -1,12 +1,12 @@
 """What can be said for a span as the place of a line, before anything is known of the line's speaker."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.align.joint.evidence import Evidence
-from childes_aligned.curation.align.joint.hearing import matched
 from childes_aligned.curation.align.joint.lines import Integers, Line
 from childes_aligned.curation.align.joint.scorer import Cues
 from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
@@ -16,68 +16,40 @@ SECOND = 1000 // FRAME_MS
 NEAR = 10  # frames, on either side of an edge
 PART = 22  # frames: the head and the tail of a span
 _FAR = 40
-_PART_LETTERS = 5
 _LETTERS_PER_UNKNOWN = 6
-_FRAMES_PER_LETTER = 4
+FRAMES_PER_LETTER = 4
 _GROWN_MONTHS = 72
-
-
-def text_cues(line: Line, starts: Integers, ends: Integers, evidence: Evidence) -> Cues:
-    """For the spans of one line."""
-    cues: Cues = {}
-    words = line.known_words
-    letters = line.letters
-    part = max(1, min(letters, _PART_LETTERS))
-    head_starts, head_rows = np.unique(starts, return_inverse=True)
-    tail_ends, tail_rows = np.unique(ends, return_inverse=True)
-    for name, channels in evidence.channels.items():
-        whole, head, tail = np.zeros((3, max(1, len(channels)), len(starts)), np.float32)
-        for number, channel in enumerate(channels if words else []):
-            events = channel.events
-            spelling = channel.spell(words)
-            whole[number] = matched(events, spelling, starts, ends)
-            if name in ("faint", "letters"):
-                head[number] = matched(events, spelling, head_starts, head_starts + PART, range(part))[head_rows]
-                last = range(letters - part, letters)
-                tail[number] = matched(events, spelling, tail_ends - PART - NEAR, tail_ends, last)[tail_rows]
-        # With several streams, one that heard the line counts for more than one that did not.
-        found = (whole.mean(axis=0) + whole.max(axis=0)) / 2
-        most = found.max(initial=0)
-        cues[f"{name}_share"] = found / max(letters, 1)
-        cues[f"{name}_found"] = np.log1p(found)
-        cues[f"{name}_missed"] = np.log1p(np.maximum(letters - found, 0))
-        cues[f"{name}_short_of_best"] = np.log1p(most - found)
-        if name in ("faint", "letters"):
-            cues[f"{name}_head"] = head.mean(axis=0) / part
-            cues[f"{name}_tail"] = tail.mean(axis=0) / part
-        if name in ("letters", "guessed"):
-            heard = (evidence.heard if name == "letters" else evidence.guessed).sum(starts - 3, ends + 4)
-            cues[f"{name}_extra"] = np.log1p(np.maximum(heard - whole.mean(axis=0), 0))
-            cues[f"{name}_precision"] = whole.mean(axis=0) / (heard + 1)
-            cues[f"{name}_ratio"] = np.log((heard + 2) / (_weight(line) + 2))
-    return cues
+_HUM = re.compile(r"[aeou]+h+m*|u+m+|er+m*|hm+|m[hm]+|uhhuh")
 
 
 def line_cues(lines: Sequence[Line], rows: Integers, evidence: Evidence) -> Cues:
-    """`rows` says which line each span is for."""
+    """`rows` says which line each span is for. A hum is a sound such as `um` or `mhm`, which recognisers pass over."""
+
+    def is_hum(word: str) -> bool:
+        return bool(_HUM.fullmatch(word))
+
     columns: dict[str, Sequence[float]] = {
         "letters": [np.log1p(line.letters) for line in lines],
         "words": [np.log(len(line.words)) for line in lines],
-        "weight": [np.log(_weight(line)) for line in lines],
+        "weight": [np.log(length_of(line)) for line in lines],
         "unknowns": [np.log1p(line.unknowns) for line in lines],
         "starts_unknown": [line.words[0] == UNINTELLIGIBLE for line in lines],
         "ends_unknown": [line.words[-1] == UNINTELLIGIBLE for line in lines],
+        "starts_hum": [is_hum(line.words[0]) for line in lines],
+        "ends_hum": [is_hum(line.words[-1]) for line in lines],
+        "hums": [sum(map(is_hum, line.words)) / len(line.words) for line in lines],
         "is_child": [line.is_child for line in lines],
         "youth": [line.is_child * max(0, 1 - (line.age_months or 40) / _GROWN_MONTHS) for line in lines],
         "has_bullet": [line.bullet is not None for line in lines],
         "has_emissions": [evidence.has_emissions] * len(lines),
+        "has_tracks": [evidence.has_tracks] * len(lines),
     }
     return {name: np.array(column, np.float32)[rows] for name, column in columns.items()}
 
 
 def sound_cues(starts: Integers, ends: Integers, of_lines: Cues, evidence: Evidence) -> Cues:
     speech = evidence.speech.sum(starts, ends)
-    pace = np.log((speech + 3) / (_FRAMES_PER_LETTER * np.exp(of_lines["weight"]) + 8))
+    pace = np.log((speech + 3) / (FRAMES_PER_LETTER * np.exp(of_lines["weight"]) + 8))
     head_ends = np.minimum(starts + PART, ends)
     tail_starts = np.maximum(ends - PART, starts)
     # Positive where the voice suits the speaker's age.
@@ -87,6 +59,9 @@ def sound_cues(starts: Integers, ends: Integers, of_lines: Cues, evidence: Evide
         "duration": np.log((ends - starts) / SECOND),
         "speech": np.log((speech + 1) / SECOND),
         "speech_share": speech / (ends - starts),
+        "sure_share": evidence.sure_speech.sum(starts, ends) / (speech + 1),
+        "sure_before": evidence.sure_speech.mean(starts - _FAR, starts),
+        "sure_after": evidence.sure_speech.mean(ends, ends + _FAR),
         "pace": pace,
         "odd_pace": np.abs(pace),
         "short_pauses": np.log1p(evidence.short_pause.sum(starts, ends) / 10),
@@ -158,6 +133,6 @@ def dot(first: Floats, second: Floats) -> Floats:
     return products
 
 
-def _weight(line: Line) -> int:
+def length_of(line: Line) -> int:
     """The length of a line in letters, with a guess for what was not transcribed."""
     return line.letters + _LETTERS_PER_UNKNOWN * line.unknowns

@@ -9,6 +9,9 @@ from scipy import ndimage
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.align.joint.hearing import Channel, Letters, Tokens, WholeWords
 from childes_aligned.curation.align.joint.lines import Integers
+from childes_aligned.curation.align.joint.totals import Totals
+from childes_aligned.curation.align.joint.tracks import Tracks
+from childes_aligned.curation.recognisers.acoustics.activity import Activity
 from childes_aligned.curation.recognisers.acoustics.frames import Frames
 from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
 from childes_aligned.curation.recognisers.top_tokens import TopTokens
@@ -18,6 +21,7 @@ _CLEAR_NATS = 3.0
 _FAINT_NATS = 11.0
 _HALF_HEARD_NATS = 3.0
 _LEAST_EDGE = 0.02  # probability
+_LEAST_TRACK_CHANGE = 0.1
 _PEAK_FRAMES = 7
 _EDGE_SPACING = 6  # frames: a word's edge that is nearer to another edge adds nothing
 _WORD_LEAD = 2  # frames by which a word's sound starts before the recogniser says, and ends after
@@ -27,52 +31,47 @@ _SHORT_PAUSE = 15
 _LONG_PAUSE = 50
 
 
-class Totals:
-    """Sums and means of a value over any spans, each in constant time."""
-
-    def __init__(self, values: NDArray[np.floating] | NDArray[np.bool_]) -> None:
-        self.running = np.zeros((len(values) + 1, *values.shape[1:]))
-        np.cumsum(values, axis=0, dtype=np.float64, out=self.running[1:])
-
-    def sum(self, starts: Integers, ends: Integers) -> Floats:
-        total = self.running.take(ends, axis=0, mode="clip") - self.running.take(starts, axis=0, mode="clip")
-        return total.astype(np.float32)
-
-    def mean(self, starts: Integers, ends: Integers) -> Floats:
-        means: Floats = self.sum(starts, ends) / np.maximum(ends - starts, 1).astype(np.float32)
-        return means
-
-
 class Evidence:
-    def __init__(self, frames: Frames, streams: Sequence[Sequence[Word]], emissions: TopTokens | None) -> None:
+    def __init__(
+        self,
+        frames: Frames,
+        streams: Sequence[Sequence[Word]],
+        emissions: TopTokens | None = None,
+        activity: Activity | None = None,
+    ) -> None:
         self.frames = frames
         self.length = len(frames.speech)
         self.streams = [_in_step(stream, frames.speech) for stream in streams if stream] or [[]]
         self.has_emissions = emissions is not None
+        self.has_tracks = activity is not None
         self.letters = [Letters(stream, frames.speech) for stream in self.streams]
+        nothing = WholeWords([])
         self.channels: dict[str, Sequence[Channel]] = {
             "words": [WholeWords(stream) for stream in self.streams],
             "letters": self.letters,
-            "clear": [Tokens(emissions, _CLEAR_NATS)] if emissions else [],
-            "faint": [Tokens(emissions, _FAINT_NATS)] if emissions else [],
-            "guessed": [Letters(emissions.words(_HALF_HEARD_NATS), frames.speech)] if emissions else [],
+            "clear": [Tokens(emissions, _CLEAR_NATS) if emissions else nothing],
+            "faint": [Tokens(emissions, _FAINT_NATS) if emissions else nothing],
+            "guessed": [Letters(emissions.words(_HALF_HEARD_NATS), frames.speech) if emissions else nothing],
         }
-        self.heard = Totals(self._letter_counts(self.letters))
-        self.guessed = Totals(self._letter_counts(self.channels["guessed"]))
+        self.letter_counts = {name: Totals(self._letter_counts(self.channels[name])) for name in ("letters", "guessed")}
+        self.heard = self.letter_counts["letters"]
+        self.tracks = Tracks(activity or Activity.of_silence(self.length))
         words = [word for stream in self.streams for word in stream]
         word_starts = np.array([word.start_ms // FRAME_MS - _WORD_LEAD for word in words], np.int64)
         word_ends = np.array([word.end_ms // FRAME_MS + _WORD_LAG for word in words], np.int64)
-        self.starts = _edges(frames.start, word_starts)
-        self.ends = _edges(frames.end, _at_most_to_next(word_ends, word_starts))
+        self.starts = _edges(frames.start, word_starts, self.tracks.rise)
+        self.ends = _edges(frames.end, _at_most_to_next(word_ends, word_starts), self.tracks.fall)
         self.start_mass = Totals(frames.start)
         self.end_mass = Totals(frames.end)
         self.speech = Totals(frames.speech)
-        self.overlap = Totals(frames.overlap)
+        self.sure_speech = Totals(frames.speech * activity.speech) if activity else self.speech
+        overlap = np.maximum(frames.overlap, activity.overlap) if activity else frames.overlap
+        self.overlap = Totals(overlap)
         silent_for = _run_lengths(frames.speech < 0.5)
         self.short_pause = Totals(silent_for > _SHORT_PAUSE)
         self.long_pause = Totals(silent_for > _LONG_PAUSE)
         # What is said of a voice is averaged over the frames in which one person speaks.
-        solo = frames.speech * (1 - 0.8 * frames.overlap) + np.float32(1e-3)
+        solo = frames.speech * (1 - 0.8 * overlap) + np.float32(1e-3)
         self._solo = Totals(solo)
         self.voice = Totals(frames.voice * solo[:, None])
         self.child = Totals(solo * np.clip(frames.child, -6, 6))
@@ -117,14 +116,21 @@ def _at_most_to_next(ends: Integers, starts: Integers) -> Integers:
     return np.where(following > starts, np.minimum(ends, following), ends)
 
 
-def _edges(probability: Floats, word_edges: Integers) -> Integers:
-    """The peaks of the frame network's output, and the edges of heard words where it has none."""
-    is_edge = (probability > _LEAST_EDGE) & (probability == ndimage.maximum_filter1d(probability, _PEAK_FRAMES))
-    is_edge[1:] &= probability[1:] != probability[:-1]
-    for frame in [*np.clip(word_edges, 0, len(probability) - 1).tolist(), 0, len(probability) - 1]:
+def _edges(probability: Floats, word_edges: Integers, track_change: Floats) -> Integers:
+    """The peaks of the frame network's output. Where it has none, the edges of heard words and of tracks."""
+    is_edge = _peaks(probability, _LEAST_EDGE)
+    last = len(probability) - 1
+    track_edges = np.flatnonzero(_peaks(track_change, _LEAST_TRACK_CHANGE))
+    for frame in [*np.clip(word_edges, 0, last).tolist(), *track_edges.tolist(), 0, last]:
         if not is_edge[max(0, frame - _EDGE_SPACING + 1) : frame + _EDGE_SPACING].any():
             is_edge[frame] = True
     return np.flatnonzero(is_edge)
+
+
+def _peaks(values: Floats, least: float) -> NDArray[np.bool_]:
+    is_peak: NDArray[np.bool_] = (values > least) & (values == ndimage.maximum_filter1d(values, _PEAK_FRAMES))
+    is_peak[1:] &= values[1:] != values[:-1]
+    return is_peak
 
 
 def _run_lengths(mask: NDArray[np.bool_]) -> Integers:

@@ -1,6 +1,7 @@
 """The passes of the search over one transcript's candidates."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,10 +9,11 @@ from childes_aligned.curation.align.joint.candidates import Candidates
 from childes_aligned.curation.align.joint.choice import Choice, choose
 from childes_aligned.curation.align.joint.confidence import confidence_cues
 from childes_aligned.curation.align.joint.evidence import Evidence
-from childes_aligned.curation.align.joint.lines import Line, speaker_numbers
+from childes_aligned.curation.align.joint.lines import Integers, Line, speaker_numbers
+from childes_aligned.curation.align.joint.problem import Problem
 from childes_aligned.curation.align.joint.profiles import Profiles
 from childes_aligned.curation.align.joint.scorer import Cues, Scorer, Weights
-from childes_aligned.curation.align.joint.search import Problem, search
+from childes_aligned.curation.align.joint.search import search
 from childes_aligned.curation.align.joint.stretch import Windows
 
 
@@ -29,7 +31,7 @@ class Passes:
             choice = self.once(weights.later_pass, self.profiles(choice))
         placed = self.candidates[choice.rows]
         placed = Candidates(np.arange(len(self.lines)), placed.starts, placed.ends, placed.cues)
-        return choice, confidence_cues(self.lines, placed, choice, self.profiles(choice), self.windows, self.evidence)
+        return choice, confidence_cues(self.lines, placed, choice, self.profiles(choice), self.windows)
 
     def once(self, scorer: Scorer, profiles: Profiles | None) -> Choice:
         scores = [scorer(profiles.cues(block) if profiles else block.cues) for block in self.candidates.blocks()]
@@ -55,7 +57,14 @@ class Passes:
             lines=self.candidates.lines,
             starts=self.candidates.starts,
             ends=self.candidates.ends,
+            tracks=self._tracks,
             speech=self.evidence.speech.running,
+            sure_speech=self.evidence.sure_speech.running,
             overlap=self.evidence.overlap.running,
             letters=self.evidence.heard.running,
         )
+
+    @cached_property
+    def _tracks(self) -> Integers:
+        blocks = self.candidates.blocks()
+        return np.concatenate([self.evidence.tracks.of_spans(block.starts, block.ends) for block in blocks])

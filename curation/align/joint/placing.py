@@ -5,24 +5,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
 from childes_aligned.curation.align.joint.candidates import find_candidates
 from childes_aligned.curation.align.joint.evidence import Evidence
 from childes_aligned.curation.align.joint.lines import Line
 from childes_aligned.curation.align.joint.passes import Passes
-from childes_aligned.curation.align.joint.scorer import Cues, Weights
-from childes_aligned.curation.align.joint.search import NONE, SELF_OVERLAP
+from childes_aligned.curation.align.joint.problem import NONE, SELF_OVERLAP
+from childes_aligned.curation.align.joint.scorer import Weights
 from childes_aligned.curation.align.joint.settings import JointSettings
 from childes_aligned.curation.align.joint.stretch import find_windows
 from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
 from childes_aligned.metadata.records import Span
-
-_HEARD_SHARE = 0.6  # of a line's letters
-_MISFIT_SHARE = 0.5
-_KNOWN_LINES = 3
-_UNHEARD_RIGHT = 0.7  # the most that such a line is trusted
 
 
 class Place(NamedTuple):
@@ -45,24 +39,11 @@ def place_lines(lines: list[Line], evidence: Evidence, weights: Weights, passes:
         return [None] * len(lines)
     choice, cues = Passes(lines, windows, candidates, evidence).run(weights, passes)
     exact, right = special.expit(weights.confidence(cues)).T
-    # Order and voice can match by chance, so a stretch with no anchor, whose adults are not heard, is of other audio.
-    is_misfit = cues["adults_missed_unanchored"] > _MISFIT_SHARE
-    right = np.where(_is_unheard_adult(cues) | is_misfit, np.minimum(right, _UNHEARD_RIGHT), right)
     exact = np.minimum(exact, right)
     return [
-        None if row == NONE else Place(int(candidates.starts[row]), int(candidates.ends[row]), float(a), 1 - float(b))
-        for row, a, b in zip(choice.rows, exact, right, strict=True)
+        None if row == NONE else Place(int(choice.starts[n]), int(choice.ends[n]), float(exact[n]), 1 - float(right[n]))
+        for n, row in enumerate(choice.rows)
     ]
-
-
-def _is_unheard_adult(cues: Cues) -> NDArray[np.bool_]:
-    """Voice and order alone place such a line in the simulator, but not in real talk, where sounds are more varied.
-
-    A speaker whom the recogniser is known to hear badly is excused.
-    """
-    is_badly_heard = (cues["habits_known"] > np.log1p(_KNOWN_LINES)) & (cues["usual_letters_share"] < _HEARD_SHARE)
-    is_unheard = (cues["letters"] > 0) & (cues["letters_share"] < _HEARD_SHARE)
-    return np.asarray((cues["is_child"] == 0) & is_unheard & ~is_badly_heard, np.bool_)
 
 
 def kept_lines(lines: Sequence[Line], places: Sequence[Place | None], settings: JointSettings) -> list[Place | None]:

@@ -10,11 +10,12 @@ from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.align.joint.bullets import BulletModel
 from childes_aligned.curation.align.joint.candidates import Candidates
 from childes_aligned.curation.align.joint.choice import Choice
+from childes_aligned.curation.align.joint.claims import Claims
 from childes_aligned.curation.align.joint.cues import PART, SECOND, dot, unit
 from childes_aligned.curation.align.joint.evidence import Evidence
 from childes_aligned.curation.align.joint.lines import Integers, Line, speaker_numbers
+from childes_aligned.curation.align.joint.problem import Doubles
 from childes_aligned.curation.align.joint.scorer import Cues
-from childes_aligned.curation.align.joint.search import Doubles
 
 _NEIGHBOURS = 40  # of the same speaker, on each side
 _NEARBY_LINES = 12  # of any speaker, on each side
@@ -45,6 +46,8 @@ class Profiles:
         weights = choice.right**2
         seconds = evidence.speech.sum(placed.starts, placed.ends) / SECOND
         self.bullets = BulletModel(lines, placed.starts, placed.ends, np.flatnonzero(choice.right > _SURE))
+
+        self._claims = Claims(placed, choice.right, evidence)
 
         voices = unit(evidence.voices(placed.starts, placed.ends))
         say = weights * np.minimum(seconds, _FULL_SAY_S)
@@ -100,7 +103,7 @@ class Profiles:
             voices = self._evidence.voices(*span)
             cues[f"own_voice_{name}"] = dot(voices, own)
             cues[f"other_voice_{name}"] = self._others(voices, self._speakers[lines])
-        return cues | self.bullets.cues(lines, starts, ends)
+        return cues | self.bullets.cues(lines, starts, ends) | self._claims.cues(lines, starts, ends)
 
     def _others(self, voices: Floats, speakers: Integers) -> Floats:
         """How like the likeliest other speaker each voice is."""

@@ -6,7 +6,7 @@ from scipy import ndimage
 from childes_aligned.curation.align.joint.evidence import Evidence
 from childes_aligned.curation.align.joint.hearing import Events, Template, first_row
 from childes_aligned.curation.align.joint.lines import Integers, Line
-from childes_aligned.curation.align.joint.search import Doubles
+from childes_aligned.curation.align.joint.problem import Doubles
 from childes_aligned.curation.compiled import compiled
 from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
 from childes_aligned.metadata.records import UNINTELLIGIBLE, Word
@@ -49,7 +49,7 @@ def word_times(line: Line, start: int, end: int, evidence: Evidence) -> tuple[Wo
 def _heard_letters(line: Line, start: int, end: int, evidence: Evidence) -> tuple[Doubles, Doubles]:
     """Positions among the letters of the line's known words, and the time of each."""
     found = []
-    for channel in evidence.channels["faint"] or evidence.letters:
+    for channel in evidence.channels["faint" if evidence.has_emissions else "letters"]:
         events = channel.events
         low = int(events.before(np.array(start)))
         high = int(events.through(np.array(end)))
@@ -62,7 +62,7 @@ def _heard_letters(line: Line, start: int, end: int, evidence: Evidence) -> tupl
 
 @compiled
 def _pairs(events: Events, template: Template, low: int, high: int) -> Integers:
-    """Rows of a position in the text and the event that was heard there, on the path that `matched` scores."""
+    """Rows of a position in the text and the event that was heard there, on the path that `matches` scores."""
     best = np.zeros((high - low + 1, template.letters + 1), np.float32)
     sources = np.full(best.shape, -1, np.int32)
     for step in range(1, len(best)):

@@ -3,7 +3,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from childes_aligned.curation.align.joint.search import TRANSITIONS, Problem, Transition, search
+from childes_aligned.curation.align.joint.problem import Problem
+from childes_aligned.curation.align.joint.search import search
+from childes_aligned.curation.align.joint.transitions import TRANSITIONS, Transition
 
 FRAMES = 150
 
