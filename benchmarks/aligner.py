@@ -29,10 +29,9 @@ from childes_aligned.curation.align.joint.placing import Place, kept_lines, plac
 from childes_aligned.curation.align.joint.scorer import Weights, load_weights
 from childes_aligned.curation.align.joint.transitions import Transition
 from childes_aligned.curation.recognisers.acoustics import frames
-from childes_aligned.curation.recognisers.acoustics.activity import Activity
 from childes_aligned.curation.recognisers.ctm import read_ctm
 from childes_aligned.curation.recognisers.spelling import Spelling
-from childes_aligned.curation.recognisers.store import stored_tokens
+from childes_aligned.curation.recognisers.store import stored_activity, stored_tokens
 from childes_aligned.metadata.storage.sources import Source
 from childes_aligned.metadata.transcripts.chat import read_chat
 
@@ -114,7 +113,7 @@ def scores(folder: Path, work: Path) -> None:
         print(f"{name:12}", figures(found_in(Release(work)), rows))
 
 
-def cases(folder: Path, work: Path, with_tokens: bool = True) -> Iterator[Case]:
+def cases(folder: Path, work: Path, with_tokens: bool = True, with_activity: bool = True) -> Iterator[Case]:
     for path in sorted((folder / "transcripts").rglob("*.cha")):
         name = path.relative_to(folder / "transcripts").with_suffix("")
         transcript = read_chat(Source.of(path))
@@ -126,7 +125,7 @@ def cases(folder: Path, work: Path, with_tokens: bool = True) -> Iterator[Case]:
             measured,
             [spelling.stream(read_ctm(stream))],
             stored_tokens(stream) if with_tokens else None,
-            Activity.load(stream.with_suffix(".activity.npz")),
+            stored_activity(stream) if with_activity else None,
         )
         yield Case(name.as_posix(), lines_of(transcript, spelling), evidence)
 
@@ -181,6 +180,7 @@ def parts(folder: Path, work: Path) -> None:
         "overlap": aligned(own, in_order),
         "the cost of gaps": aligned(own, free_gaps),
         "emissions": aligned(list(cases(folder, work, with_tokens=False))),
+        "the segmenter": aligned(list(cases(folder, work, with_activity=False))),
         "bullets": aligned([without_bullets(case) for case in own]),
     }
     for name, found in runs.items():

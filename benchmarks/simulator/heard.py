@@ -8,7 +8,7 @@ from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.evaluation.boundaries import read_truth
 from childes_aligned.curation.recognisers.acoustics.activity import Activity
 from childes_aligned.curation.recognisers.acoustics.frames import Frames, measure
-from childes_aligned.curation.recognisers.store import stored_tokens
+from childes_aligned.curation.recognisers.store import stored_activity, stored_tokens
 from childes_aligned.curation.recognisers.top_tokens import TopTokens
 from childes_aligned.metadata.children.ages import age_in_months
 from childes_aligned.metadata.storage.sources import Source
@@ -33,8 +33,9 @@ def heard_recordings(folder: Path, streams: Path) -> list[Heard]:
     for name in dict.fromkeys(name for name, _ in spans):
         transcript = read_chat(Source.of(folder / "transcripts" / f"{name}.cha"))
         lines = [TrueLine(u.speaker, u.text, spans[name, n]) for n, u in enumerate(transcript.utterances)]
-        tokens = stored_tokens(streams / "parakeet-ctc" / f"{name}.ctm")
-        activity = Activity.load(streams / "parakeet-ctc" / f"{name}.activity.npz")
+        stream = streams / "parakeet-ctc" / f"{name}.ctm"
+        tokens = stored_tokens(stream)
+        activity = stored_activity(stream)
         child = transcript.speakers.get("CHI")
         with Recording(folder / "media" / f"{name}.mp3") as recording:
             frames = measure(recording.read, recording.duration_ms)

@@ -1,6 +1,7 @@
 """The joint aligner, from a transcript and what was heard to a decision about each line."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
 from childes_aligned.curation.align.joint.doubts import doubtful_spans, with_second_opinion
@@ -17,7 +18,7 @@ from childes_aligned.metadata.records import LeftOut, Timing
 from childes_aligned.metadata.statuses import LineStatus
 
 _VERIFIED_MS = 500
-_MISFIT_LINES = 8  # so many in a row without times are taken not to be of this audio
+_MISFIT_LINES = 8  # so many in a row with no likely place are taken not to be of this audio
 _FAULTY_SHARE = 0.2
 
 
@@ -33,18 +34,18 @@ def align(inputs: AlignerInput, settings: Settings) -> Decision:
         return Decision(timings)
 
     streams = list(inputs.streams.values())
-    tokens = inputs.tokens()
-    evidence = Evidence(inputs.frames(), streams, tokens)
+    evidence_from = partial(Evidence, inputs.frames(), emissions=inputs.tokens(), activity=inputs.activity())
+    evidence = evidence_from(streams)
     places = place_lines(lines, evidence, load_weights(), settings.joint.passes)
     if inputs.second_opinion:
         selected = [place for line, place in zip(lines, places, strict=True) if line.speaker in inputs.selected]
         if spans := doubtful_spans(selected, inputs.recording.duration_ms, settings.joint):
             streams.append(with_second_opinion(streams[0], spans, inputs.second_opinion(spans)))
-            evidence = Evidence(inputs.frames(), streams, tokens)
+            evidence = evidence_from(streams)
             places = place_lines(lines, evidence, load_weights(), settings.joint.passes)
 
     kept = kept_lines(lines, places, settings.joint)
-    misfits = set(_misfits(kept))
+    misfits = set(_misfits(places))
     for position, (number, line) in enumerate(numbered.items()):
         if place := kept[position]:
             timings[number] = _timing(line, place, evidence)
@@ -65,10 +66,11 @@ def _timing(line: Line, place: Place, evidence: Evidence) -> Timing:
     return Timing(place.span, status, confidence=round(place.confidence, 3), words=words)
 
 
-def _misfits(kept: Sequence[Place | None]) -> Iterator[int]:
-    for is_lost, group in groupby(range(len(kept)), key=lambda position: kept[position] is None):
+def _misfits(places: Sequence[Place | None]) -> Iterator[int]:
+    is_lost = [place is None or not place.is_likely for place in places]
+    for lost, group in groupby(range(len(places)), key=is_lost.__getitem__):
         run = list(group)
-        if is_lost and len(run) >= min(_MISFIT_LINES, max(len(kept), _MISFIT_LINES // 2)):
+        if lost and len(run) >= min(_MISFIT_LINES, max(len(places), _MISFIT_LINES // 2)):
             yield from run
 
 

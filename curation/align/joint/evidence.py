@@ -41,6 +41,7 @@ class Evidence:
     ) -> None:
         self.frames = frames
         self.length = len(frames.speech)
+        activity = activity.of_length(self.length) if activity else None
         self.streams = [_in_step(stream, frames.speech) for stream in streams if stream] or [[]]
         self.has_emissions = emissions is not None
         self.has_tracks = activity is not None

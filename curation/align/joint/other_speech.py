@@ -14,7 +14,6 @@ from childes_aligned.metadata.records import Span
 _LEAST_FRAMES = 6
 _TOUCHING_FRAMES = 3
 _SAME_VOICE = 0.6  # cosine
-_LIKELY_RISK = 0.4
 
 
 def other_speech(places: Sequence[Place | None], kept: Sequence[Place | None], evidence: Evidence) -> list[Span]:
@@ -39,4 +38,4 @@ def other_speech(places: Sequence[Place | None], kept: Sequence[Place | None], e
             spans.append(Span(run.start * FRAME_MS, run.stop * FRAME_MS))
     # A line that was too doubtful to keep may still lie inside another.
     dropped = [place for place, same in zip(places, kept, strict=True) if place and not same]
-    return [*spans, *(place.span for place in dropped if place.risk < _LIKELY_RISK)]
+    return [*spans, *(place.span for place in dropped if place.is_likely)]

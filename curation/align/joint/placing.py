@@ -18,6 +18,8 @@ from childes_aligned.curation.align.joint.stretch import find_windows
 from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
 from childes_aligned.metadata.records import Span
 
+_LIKELY_RISK = 0.4
+
 
 class Place(NamedTuple):
     start: int
@@ -28,6 +30,10 @@ class Place(NamedTuple):
     @property
     def span(self) -> Span:
         return Span(self.start * FRAME_MS, self.end * FRAME_MS)
+
+    @property
+    def is_likely(self) -> bool:
+        return self.risk < _LIKELY_RISK
 
 
 def place_lines(lines: list[Line], evidence: Evidence, weights: Weights, passes: int) -> list[Place | None]:

@@ -33,6 +33,13 @@ class Activity:
         rounded = (np.rint(_STEPS * columns) / _STEPS).astype(np.float32)
         return cls(rounded[:, :TRACKS], rounded[:, TRACKS])
 
+    def of_length(self, frames: int) -> "Activity":
+        """Cut short or filled up with silence. A stream may be brought to another encoding of its recording."""
+        missing = max(0, frames - len(self.overlap))
+        return Activity(
+            np.pad(self.tracks[:frames], ((0, missing), (0, 0))), np.pad(self.overlap[:frames], (0, missing))
+        )
+
     @classmethod
     def of_silence(cls, frames: int) -> "Activity":
         return cls.of_columns(np.zeros((frames, TRACKS + 1), np.float32))

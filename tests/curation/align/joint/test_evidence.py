@@ -6,10 +6,18 @@ from rapidfuzz.distance import LCSseq
 
 from childes_aligned import JointSettings
 from childes_aligned.curation.align.joint.bullets import BulletModel
-from childes_aligned.curation.align.joint.hearing import Letters, Tokens, matched
+from childes_aligned.curation.align.joint.candidates import Candidates
+from childes_aligned.curation.align.joint.choice import late_edge
+from childes_aligned.curation.align.joint.claims import Claims
+from childes_aligned.curation.align.joint.evidence import Evidence
+from childes_aligned.curation.align.joint.hearing import Letters, Tokens, WholeWords, matches
 from childes_aligned.curation.align.joint.lines import Line
 from childes_aligned.curation.align.joint.placing import Place, kept_lines
+from childes_aligned.curation.align.joint.problem import NONE
 from childes_aligned.curation.align.joint.stretch import find_windows
+from childes_aligned.curation.align.joint.tracks import Tracks
+from childes_aligned.curation.recognisers.acoustics.activity import Activity
+from childes_aligned.curation.recognisers.acoustics.frames import Frames
 from childes_aligned.curation.recognisers.top_tokens import TopTokens
 from childes_aligned.metadata.records import Span, Word
 
@@ -24,8 +32,43 @@ def test_the_letters_heard_in_a_span_are_the_longest_common_subsequence_in_any_s
     heard, text = ("".join(random.choice(list("дом猫"), size)) for size in (30, 8))
     channel = Letters(stream_of(heard), np.ones(700, np.float32))
     spans = np.array(sorted(map(tuple, np.sort(random.integers(0, 31, (20, 2))))))
-    found = matched(channel.events, channel.spell([text]), *(20 * spans.T.copy()))
+    found = matches(channel.events, channel.spell([text]), *(20 * spans.T.copy())).found
     assert found.tolist() == [LCSseq.similarity(heard[first:last], text) for first, last in spans]
+
+
+def test_a_match_says_which_words_were_heard_first_and_last_and_when():
+    channel = WholeWords(stream_of(["the", "um", "big", "red", "dog", "so"]))
+    match = matches(channel.events, channel.spell(["well", "big", "dog", "yeah"]), np.array([0]), np.array([120]))
+    assert [column[0] for column in match] == [6, len("well"), 45, len("wellbig"), 85]
+
+
+def test_a_short_line_during_anothers_turn_lies_on_its_own_track_and_a_pause_on_none():
+    columns = np.zeros((400, 4), np.float32)
+    columns[20:300, 0] = 1
+    columns[148:177, 2] = 0.7
+    tracks = Tracks(Activity.of_columns(columns))
+    assert tracks.of_spans(np.array([22, 150, 340]), np.array([293, 170, 370])).tolist() == [0, 2, NONE]
+    assert abs(100 + tracks.rise[100:200].argmax() - 150) <= 2
+    assert abs(100 + tracks.fall[100:200].argmax() - 170) <= 2
+
+
+def test_an_edge_moves_smoothly_as_one_of_two_candidates_becomes_the_likelier():
+    edges = [late_edge(np.array([100, 130]), np.array([1 - share, share])) for share in np.linspace(0, 1, 21)]
+    assert edges[:4] == [100] * 4
+    assert edges[-8:] == [130] * 8
+    assert 0 <= np.diff(edges).min() <= np.diff(edges).max() <= 4
+
+
+def test_a_line_is_not_told_that_its_own_place_is_taken():
+    frames = Frames(*np.ones((7, 300), np.float32), np.ones((300, 4), np.float32))
+    evidence = Evidence(frames, [stream_of(["abc"] * 15)])
+    placed = Candidates(np.arange(2), np.array([0, 100]), np.array([100, 200]), {"letters_precision": np.ones(2)})
+    cues = Claims(placed, np.ones(2), evidence).cues(
+        np.array([0, 0, 1]), np.array([0, 50, 100]), np.array([100, 150, 200])
+    )
+    assert cues["claimed_by_others"].tolist() == [0, 0.5, 0]
+    assert cues["loose_after"][0] == 0
+    assert cues["loose_after"][2] > 1
 
 
 def test_a_token_that_lost_to_the_blank_is_faint_evidence_however_the_word_is_split():
@@ -36,7 +79,7 @@ def test_a_token_that_lost_to_the_blank_is_faint_evidence_however_the_word_is_sp
     assert [word.text for word in top.words(blank_penalty=6)] == ["dog", "cat"]
     for deaf_nats, expected in ((3, [0, 0]), (10, [1.5, 0])):
         channel = Tokens(top, deaf_nats)
-        found = matched(channel.events, channel.spell(["dog"]), np.array([0, 190]), np.array([20, 220]))
+        found = matches(channel.events, channel.spell(["dog"]), np.array([0, 190]), np.array([20, 220])).found
         assert found.tolist() == expected
 
 

@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from childes_aligned.curation.align.joint.problem import Problem
+from childes_aligned.curation.align.joint.problem import NONE, Problem
 from childes_aligned.curation.align.joint.search import search
 from childes_aligned.curation.align.joint.transitions import TRANSITIONS, Transition
 
@@ -23,7 +23,9 @@ def problem_of(lines, speakers, frames=FRAMES):
         lines=np.repeat(np.arange(len(lines)), list(map(len, lines))),
         starts=spans[:, 0].copy(),
         ends=spans[:, 1].copy(),
+        tracks=np.full(len(spans), NONE),
         speech=np.arange(frames + 1.0),
+        sure_speech=np.arange(frames + 1.0),
         overlap=np.zeros(frames + 1),
         letters=np.zeros(frames + 1),
     )
