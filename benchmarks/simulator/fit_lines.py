@@ -37,15 +37,8 @@ ROUND = 10
 # Few, so that the confidence cannot learn to tell the recordings apart.
 CONFIDENCE_CUES = """
     exact right spoken line_before line_after close_heard wide_heard worse_side_heard wide_anchors close_placed
-    wide_placed claimed_before claimed_after letters unknowns starts_unknown ends_unknown is_child duration
-    words_share letters_share faint_share letters_found letters_head letters_tail letters_precision
-    unusual_letters_share unusual_words_share usual_words_share words_missed words_found odd_pace start_mass end_mass overlap short_pauses claimed_by_others letters_taken
-    loose_before loose_after words_lead_silence words_trail_silence starts_hum ends_hum overlap_first overlap_last
-    track_long_before track_long_after age_fits stray_fits_age said_again usual_said_after
-    stray_like_own adults_missed anchored adults_missed_unanchored has_emissions has_tracks hums
-    track_inside other_tracks_inside track_before track_after track_rise track_fall sure_share words_lead_letters
-    words_trail_letters words_lead_pace words_trail_pace speaker_placed habits_known usual_letters_share bullet_start
-    bullet_end bullet_holds
+    wide_placed adults_missed_unanchored is_child letters duration words_share unusual_words_share words_missed
+    claimed_by_others letters_taken loose_before loose_after has_emissions
 """.split()  # noqa: SIM905
 
 
@@ -214,7 +207,7 @@ def outcomes(tasks: Sequence[tuple[Example, Passes]], weights: Weights) -> tuple
 
 def fit_confidence(cues: Cues, results: np.ndarray) -> Scorer:
     inputs = matrix(cues, CONFIDENCE_CUES)
-    return fit_classifier(Network(CONFIDENCE_CUES, inputs, 16, 2, 0.25), inputs, torch.from_numpy(results), 1200, 1.2)
+    return fit_classifier(Network(CONFIDENCE_CUES, inputs, 16, 2, 0.15), inputs, torch.from_numpy(results), 1500, 1.2)
 
 
 def report(name: str, cues: Cues, results: np.ndarray, confidence: Scorer) -> None:
@@ -240,8 +233,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name in ("recordings", "streams", "out"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--transcripts", type=int, default=4, help="for each recording")
-    parser.add_argument("--epochs", type=int, default=4)
+    parser.add_argument("--transcripts", type=int, default=5, help="for each recording")
+    parser.add_argument("--epochs", type=int, default=10)
     arguments = parser.parse_args()
     random = np.random.default_rng(0)
     torch.manual_seed(0)
@@ -254,7 +247,7 @@ def main() -> None:
         examples += examples_of(heard, others, arguments.transcripts, random)
     shortlist = fit_shortlist(fitting[::5], random)
     tasks = with_candidates(fitting, shortlist)
-    first_pass = fit_pass(*lessons_for(tasks, []), arguments.epochs, random)
+    first_pass = fit_pass(*lessons_for(tasks, []), arguments.epochs // 2, random)
     later_pass = fit_pass(*lessons_for(tasks, [first_pass]), arguments.epochs, random)
     weights = Weights(shortlist, first_pass, later_pass, shortlist)
     cues, results = outcomes([*with_candidates(held_out, shortlist), *tasks[::4]], weights)

@@ -17,7 +17,6 @@ from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
 from childes_aligned.metadata.records import Span
 
 SMALL_WORDS = ["yeah", "yeah", "so", "um", "uh", "and", "okay", "well", "right", "oh", "but", "hm", "you know", "i"]
-CHILD_SHARE = 0.2  # of an adult's rates: a young child's lines are short and are said to be heard
 TOKEN_DELAY_MS = 80
 
 
@@ -89,10 +88,11 @@ class Mumbler:
 def spontaneous(heard: Heard, random: np.random.Generator) -> Heard:
     """Talk among adults alone is always spontaneous. Other recordings may be read or prompted."""
     mumbler = Mumbler(heard, random)
-    adult_rate = random.uniform(0.1, 0.3) if heard.age_months is None else random.choice([0, 0.1, 0.2])
+    rate = random.uniform(0.15, 0.4) if heard.age_months is None else random.choice([0, 0.1, 0.2])
     lines = list(heard.lines)
     for number, line in enumerate(lines):
-        rate = adult_rate * (CHILD_SHARE if line.speaker in CHILDREN else 1)
+        if line.speaker in CHILDREN:  # the recogniser already misses much of what they say
+            continue
         room = _room(lines, number, (len(heard.frames.speech) - 2) * FRAME_MS)
         for at_start in (True, False):
             if random.random() < rate and heard.lines[number].span.duration_ms > 700:
