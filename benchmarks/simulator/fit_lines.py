@@ -7,24 +7,24 @@ recordings that the passes were not.
 """
 
 import argparse
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import torch
 from scipy import special
 from torch import nn
-from torch.nn import functional
 
 from benchmarks.simulator.examples import Example, examples_of
-from benchmarks.simulator.heard import heard_recordings
+from benchmarks.simulator.heard import Heard, heard_recordings
+from benchmarks.simulator.networks import Network, averaged, fit_classifier, matrix, optimise
 from childes_aligned.curation.align.joint.candidates import Candidates, all_spans, find_candidates
 from childes_aligned.curation.align.joint.passes import Passes
 from childes_aligned.curation.align.joint.problem import NONE, Problem
 from childes_aligned.curation.align.joint.scorer import Cues, Scorer, Weights
 from childes_aligned.curation.align.joint.search import search
-from childes_aligned.curation.align.joint.transitions import TRANSITIONS, Transition
+from childes_aligned.curation.align.joint.transitions import Transition
 from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
 
 EXACT_FRAMES = 250 / FRAME_MS
@@ -42,50 +42,6 @@ CONFIDENCE_CUES = """
 """.split()  # noqa: SIM905
 
 
-class Network(nn.Module):
-    """A `Scorer` that can be fitted. Its inputs are standardised, and that is folded into the weights afterwards."""
-
-    def __init__(self, names: Sequence[str], sample: torch.Tensor, hidden: int, outputs: int, noise: float) -> None:
-        super().__init__()
-        self.names = names
-        self.noise = noise
-        self.mean = sample.float().mean(0)
-        self.spread = sample.float().std(0) + 0.05
-        self.direct = nn.Linear(len(names), outputs, bias=False)
-        self.first = nn.Linear(len(names), hidden)
-        self.second = nn.Linear(hidden, hidden // 2)
-        self.last = nn.Linear(hidden // 2, outputs)
-        self.transitions = nn.Parameter(torch.zeros(TRANSITIONS))
-        nn.init.zeros_(self.direct.weight)
-
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        inputs = (inputs - self.mean) / self.spread
-        return self.last(self.second(self.first(inputs).relu()).relu()) + self.direct(inputs)
-
-    def shaken(self, rows: int) -> torch.Tensor:
-        return self.noise * self.spread * torch.randn(rows, len(self.names))
-
-    @torch.no_grad()
-    def scorer(self) -> Scorer:
-        first = self.first.weight / self.spread
-        direct = self.direct.weight / self.spread
-        arrays = [
-            direct.T,
-            first.T,
-            self.first.bias - first @ self.mean,
-            self.second.weight.T,
-            self.second.bias,
-            self.last.weight.T,
-            self.last.bias - direct @ self.mean,
-            self.transitions,
-        ]
-        return Scorer(np.array(self.names), *(array.numpy().copy() for array in arrays))
-
-
-def matrix(cues: Cues, names: Sequence[str]) -> torch.Tensor:
-    return torch.from_numpy(np.ascontiguousarray(np.array([cues[name] for name in names], np.float16).T))
-
-
 def misses(spans: Candidates, truth: np.ndarray) -> np.ndarray:
     """How far each edge is from the truth, in frames."""
     return np.nan_to_num(np.abs(np.stack([spans.starts, spans.ends], axis=1) - truth[spans.lines]), nan=1e4)
@@ -97,28 +53,6 @@ def verdicts(spans: Candidates, truth: np.ndarray) -> np.ndarray:
     shared = np.minimum(spans.ends, ends) - np.maximum(spans.starts, starts)
     spanned = np.maximum(spans.ends, ends) - np.minimum(spans.starts, starts)
     return np.stack([misses(spans, truth).max(axis=1) <= EXACT_FRAMES, 2 * shared >= spanned], axis=1)
-
-
-def optimise(network: Network, steps: int, rate: float, decay: float, backward: Callable[[], None]) -> Scorer:
-    layers = [parameter for name, parameter in network.named_parameters() if name != "transitions"]
-    groups = [{"params": layers}, {"params": [network.transitions], "weight_decay": 0}]
-    optimiser = torch.optim.AdamW(groups, weight_decay=decay)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, [rate, 6 * rate], total_steps=steps, pct_start=0.1)
-    for _ in range(steps):
-        optimiser.zero_grad()
-        backward()
-        optimiser.step()
-        schedule.step()
-    return network.scorer()
-
-
-def fit_classifier(network: Network, inputs: torch.Tensor, targets: torch.Tensor, steps: int, decay: float) -> Scorer:
-    def backward() -> None:
-        rows = torch.randint(len(inputs), (512,))
-        outputs = network(inputs[rows] + network.shaken(len(rows)))
-        functional.binary_cross_entropy_with_logits(outputs, targets[rows].float()).backward()
-
-    return optimise(network, steps, 4e-3, decay, backward)
 
 
 def fit_shortlist(examples: Sequence[Example], random: np.random.Generator) -> Scorer:
@@ -229,31 +163,53 @@ def with_candidates(examples: Sequence[Example], shortlist: Scorer) -> list[tupl
     return tasks
 
 
+def examples_from(recordings: list[Heard], held_out: bool, count: int, random: np.random.Generator) -> list[Example]:
+    examples = []
+    for number, heard in enumerate(recordings):
+        if (number // ROUND % HELD_OUT == 1) == held_out:
+            others = [other for other in recordings if other.lines[0].text != heard.lines[0].text]
+            examples += examples_of(heard, others, count, random)
+    return examples
+
+
+def fit_member(recordings: list[Heard], transcripts: int, epochs: int, seed: int) -> Weights:
+    """An aligner without a confidence, fitted on faulty transcripts of its own."""
+    random = np.random.default_rng(seed)
+    torch.manual_seed(seed)
+    examples = examples_from(recordings, False, transcripts, random)
+    shortlist = fit_shortlist(examples[::5], random)
+    tasks = with_candidates(examples, shortlist)
+    first_pass = fit_pass(*lessons_for(tasks, []), epochs // 2, random)
+    later_pass = fit_pass(*lessons_for(tasks, [first_pass]), epochs, random)
+    return Weights(shortlist, first_pass, later_pass, confidence=shortlist)
+
+
+def combined(members: Sequence[Weights], recordings: list[Heard], transcripts: int) -> Weights:
+    """The mean of the members' passes, which depends less on chance than any one does, and its confidence."""
+    weights = replace(
+        members[0],
+        first_pass=averaged([member.first_pass for member in members]),
+        later_pass=averaged([member.later_pass for member in members]),
+    )
+    random = np.random.default_rng(len(members))
+    examples = examples_from(recordings, True, transcripts, random) + examples_from(recordings, False, 1, random)
+    cues, results = outcomes(with_candidates(examples, weights.shortlist), weights)
+    confidence = averaged([fit_confidence(cues, results) for _ in members])
+    report("fitted", cues, results, confidence)
+    return replace(weights, confidence=confidence)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name in ("recordings", "streams", "out"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--transcripts", type=int, default=5, help="for each recording")
     parser.add_argument("--epochs", type=int, default=10)
+    parser.add_argument("--members", type=int, default=3, help="aligners to fit and average")
     arguments = parser.parse_args()
-    random = np.random.default_rng(0)
-    torch.manual_seed(0)
     recordings = heard_recordings(arguments.recordings, arguments.streams)
-    fitting: list[Example] = []
-    held_out: list[Example] = []
-    for number, heard in enumerate(recordings):
-        others = [other for other in recordings if other.lines[0].text != heard.lines[0].text]
-        examples = held_out if number // ROUND % HELD_OUT == 1 else fitting
-        examples += examples_of(heard, others, arguments.transcripts, random)
-    shortlist = fit_shortlist(fitting[::5], random)
-    tasks = with_candidates(fitting, shortlist)
-    first_pass = fit_pass(*lessons_for(tasks, []), arguments.epochs // 2, random)
-    later_pass = fit_pass(*lessons_for(tasks, [first_pass]), arguments.epochs, random)
-    weights = Weights(shortlist, first_pass, later_pass, shortlist)
-    cues, results = outcomes([*with_candidates(held_out, shortlist), *tasks[::4]], weights)
-    confidence = fit_confidence(cues, results)
-    report("fitted", cues, results, confidence)
-    Weights(shortlist, first_pass, later_pass, confidence).save(arguments.out)
+    members = [fit_member(recordings, arguments.transcripts, arguments.epochs, n) for n in range(arguments.members)]
+    combined(members, recordings, arguments.transcripts).save(arguments.out)
 
 
 if __name__ == "__main__":

@@ -72,12 +72,12 @@ class Stitcher:
 
 @functools.cache
 def _session(source: str) -> Any:
-    import onnxruntime
-
     folder = user_path(source)
     try:
+        import onnxruntime
+
         model = (folder / _FILE).read_bytes() if folder.is_dir() else hf_hub_download(source, _FILE)
-    except (OSError, ValueError) as error:
+    except (ImportError, OSError, ValueError) as error:
         warn(f"The segmenter {source} could not be loaded, so fewer lines of overlapping talk will be timed: {error}")
         return None
     options = onnxruntime.SessionOptions()
