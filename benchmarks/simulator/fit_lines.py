@@ -38,7 +38,7 @@ ROUND = 10
 CONFIDENCE_CUES = """
     exact right spoken line_before line_after close_heard wide_heard worse_side_heard wide_anchors close_placed
     wide_placed adults_missed_unanchored is_child letters duration words_share unusual_words_share words_missed
-    claimed_by_others letters_taken loose_before loose_after has_emissions
+    missed_against_habit letters_extra claimed_by_others letters_taken loose_before loose_after has_emissions
 """.split()  # noqa: SIM905
 
 

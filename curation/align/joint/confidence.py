@@ -37,8 +37,11 @@ def confidence_cues(
     is_adult = 1 - placed.cues["is_child"]
     adult_words = nearby_sum(words * is_adult, _REACHES["wide"])
     cues["adults_missed"] = (adult_words - nearby_sum(heard * is_adult, _REACHES["wide"])) / (adult_words + 5)
-    cues["anchored"] = np.minimum(cues["wide_anchors"] / _FEW_ANCHORS, 1)
-    cues["adults_missed_unanchored"] = cues["adults_missed"] * (1 - cues["anchored"])
+    is_anchored = np.minimum(cues["wide_anchors"] / _FEW_ANCHORS, 1)
+    cues["adults_missed_unanchored"] = cues["adults_missed"] * (1 - is_anchored)
+    # So do many words that are not heard, from a speaker who is otherwise heard well.
+    usual = cues["usual_words_share"]
+    cues["missed_against_habit"] = np.log1p(words * usual * np.maximum(usual - cues["words_share"], 0))
     numbers = np.arange(len(lines))
     sides = [(numbers - _REACHES["wide"], numbers + 1), (numbers, numbers + _REACHES["wide"] + 1)]
     shares = [(Totals(heard).sum(*side) + 1) / (Totals(words).sum(*side) + 3) for side in sides]

@@ -73,7 +73,8 @@ def find_windows(lines: list[Line], streams: Sequence[Sequence[Word]], frames: i
         is_long = lengths > _SLACK_ANCHORS
         earliest_end = np.where(is_long & (earlier >= 0), times.take(earlier, mode="clip") - _SLACK_FRAMES, 0)
     low = np.minimum.accumulate(np.clip(low, 0, frames)[::-1])[::-1].astype(np.int64)
-    high = np.maximum.accumulate(np.clip(high, 0, frames)).astype(np.int64)
+    # Where the anchors contradict the expected pace, a window is empty.
+    high = np.maximum.accumulate(np.clip(high, low, frames)).astype(np.int64)
     counts = np.bincount(owners, minlength=len(lines))
     return Windows(low, np.minimum(latest_start, high), np.maximum(earliest_end, low), high, counts)
 

@@ -96,6 +96,20 @@ def test_the_windows_of_a_partial_transcript_keep_to_its_stretch(seed):
     assert (windows.latest_end - windows.earliest_start).max() < 50 * 200
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_no_window_ends_before_it_starts_when_a_few_words_match_by_chance(seed):
+    random = np.random.default_rng(seed)
+    lines = [Line("CHI", (f"w{number}",)) for number in range(60)]
+    first = random.integers(50)
+    heard = ["uh"] * 2000 + [f"w{number}" for number in range(first, first + 4)]
+    times = np.sort(random.integers(0, 900_000, len(heard)))
+    times[-4:] = times[-5] + np.cumsum(random.integers(100, 90_000, 4))
+    windows = find_windows(lines, [[Word(text, ms, ms + 99) for text, ms in zip(heard, times, strict=True)]], 150_000)
+    assert windows.anchors.any()
+    assert (windows.earliest_start <= windows.latest_end).all()
+    assert (np.diff(windows.latest_end) >= 0).all()
+
+
 def test_without_anchors_no_window_grows_with_the_recording():
     lines = [Line("CHI", ("ba",))] * 1000
     windows = find_windows(lines, [stream_of(["uh"] * 100)], 50 * 36_000)
