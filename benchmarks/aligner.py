@@ -146,12 +146,14 @@ def aligned(own: list[Case], weights: Weights | None = None, **options: float) -
 
 def curve(folder: Path, work: Path) -> None:
     own = list(cases(folder, work))
-    for risk in (0.02, 0.05, 0.1, 0.125, 0.15, 0.2, 0.3, 0.5):
-        print(
-            f"max_risk {risk:<5}",
-            figures(aligned(own, max_risk=risk), scored_lines(folder)),
-            flush=True,
-        )
+    places = [
+        place_lines(list(case.lines.values()), case.evidence, load_weights(), JointSettings.passes) for case in own
+    ]
+    for risk in (0.05, 0.1, 0.15, 0.25, 0.35, 0.5):
+        found = {}
+        for case, own_places in zip(own, places, strict=True):
+            found |= kept(case, own_places, JointSettings(max_risk=risk, max_adult_risk=risk))
+        print(f"max_risk {risk:<5}", figures(found, scored_lines(folder)))
 
 
 def with_transitions(changes: dict[Transition, float]) -> Weights:
@@ -175,7 +177,7 @@ def parts(folder: Path, work: Path) -> None:
     free_gaps = with_transitions({kind: 0 for kind in Transition if "SKIPPED" in kind.name or "WAIT" in kind.name})
     runs = {
         "nothing": aligned(own),
-        "abstention": aligned(own, min_confidence=0, max_risk=1),
+        "abstention": aligned(own, min_confidence=0, max_risk=1, max_adult_risk=1),
         "speaker profiles": aligned(own, passes=1),
         "overlap": aligned(own, in_order),
         "the cost of gaps": aligned(own, free_gaps),

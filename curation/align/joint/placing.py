@@ -60,7 +60,8 @@ def kept_lines(lines: Sequence[Line], places: Sequence[Place | None], settings: 
     kept: list[Place | None] = [None] * len(lines)
     earlier: dict[str, list[tuple[int, Place]]] = defaultdict(list)
     for position, (line, place) in enumerate(zip(lines, places, strict=True)):
-        if place is None or place.confidence < settings.min_confidence or place.risk > settings.max_risk:
+        most_risk = settings.max_risk if line.is_child else settings.max_adult_risk
+        if place is None or place.confidence < settings.min_confidence or place.risk > most_risk:
             continue
         own = earlier[line.speaker]
         while own and own[-1][1].end - place.start > SELF_OVERLAP and own[-1][1].risk > place.risk:
