@@ -149,7 +149,7 @@ def curve(folder: Path, work: Path) -> None:
     places = [
         place_lines(list(case.lines.values()), case.evidence, load_weights(), JointSettings.passes) for case in own
     ]
-    for risk in (0.05, 0.1, 0.15, 0.25, 0.35, 0.5):
+    for risk in (0.05, 0.1, 0.15, 0.2, 0.3, 0.5):
         found = {}
         for case, own_places in zip(own, places, strict=True):
             found |= kept(case, own_places, JointSettings(max_risk=risk, max_adult_risk=risk))

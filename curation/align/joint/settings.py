@@ -9,7 +9,7 @@ from childes_aligned.metadata.ranges import SHARE, Range, check_settings
 class JointSettings:
     min_confidence: float = 0.35  # the probability that both of a line's edges are within 250 ms
     max_risk: float = 0.15  # the probability that a line's span is mostly not its own
-    max_adult_risk: float = 0.25  # higher, because little of adults' overlapping talk can be placed as surely
+    max_adult_risk: float = 0.2  # higher, because little of adults' overlapping talk can be placed as surely
     passes: int = 3  # each after the first uses what the one before learnt of the speakers and the bullets
     doubt_below: float = 0.6  # lines less sure than this go to the second opinion
     most_doubt_share: float = 0.3  # of the recording's length

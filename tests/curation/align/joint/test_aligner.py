@@ -99,6 +99,24 @@ def test_only_the_part_of_a_transcript_that_was_recorded_gives_clips(sample):
     assert timed == [True] * 10 + [False] * 10
 
 
+def test_a_long_line_that_stands_where_something_else_was_clearly_said_is_unresolved(sample):
+    rows = [row for row in true_lines() if "Dev" in row["recording_id"]]
+    stream = []
+    for row in rows:
+        words = words_of(row["text"])
+        edges = np.linspace(row["start_ms"], row["end_ms"], len(words) + 1).astype(int)
+        stream += map(Word, words, edges, edges[1:])
+    put(sample / "streams/one/Toy/Dev/a.ctm", ctm_text("a", stream))
+    put(sample / "one/media/Toy/Dev/a.mp3", (SAMPLE / f"media/{rows[0]['recording_id']}.mp3").read_bytes())
+    lines = [(row["speaker"], row["text"]) for row in rows]
+    longest = max(range(len(rows)), key=lambda number: len(rows[number]["text"]))
+    lines[longest] = (lines[longest][0], "nobody ever bought those purple winter gloves .")
+    put(sample / "one/transcripts/Toy/Dev/a.cha", chat(*lines, people="CHI Target_Child, MOT Mother, FAT Father"))
+    release = curate(sample / "one/transcripts", sample / "one/media", sample / "out", streams=sample / "streams")
+    timed = [start is not None for start in release.utterances["start_ms"].to_pylist()]
+    assert timed == [number != longest for number in range(len(rows))]
+
+
 def test_a_second_opinion_hears_only_doubtful_lines_within_its_budget():
     name = "childes/Eng-NA/Synthetic/Ben/040600"
     rows, asked = [row for row in true_lines() if row["recording_id"] == name], []
