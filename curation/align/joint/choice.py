@@ -77,4 +77,4 @@ def late_edge(edges: Integers, probabilities: Doubles) -> int:
     for row in np.argsort(edges):
         total += edges[row] * max(0.0, min(below + probabilities[row], high) - max(below, low))
         below += probabilities[row]
-    return round(total / (high - low))
+    return int(np.rint(total / (high - low)))
