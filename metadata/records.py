@@ -14,6 +14,7 @@ SAMPLE_RATE = 16_000
 SAMPLES_PER_MS = SAMPLE_RATE // 1000
 MAX_RECORDING_MS = 48 * 3_600_000
 SPLITS = ("train", "validation", "test")
+SHORTEST_LINE_MS = 50  # nothing shorter is speech
 UNINTELLIGIBLE = "xxx"
 TARGET_CHILD = "Target_Child"  # the role of a child whom a corpus is about
 PARTICIPANT = "Participant"  # the role of a speaker of whom nothing is known

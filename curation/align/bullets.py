@@ -3,12 +3,11 @@
 from childes_aligned.curation.align.protocol import AlignerInput, Decision
 from childes_aligned.curation.align.settings import Settings
 from childes_aligned.metadata.reasons import Reason
-from childes_aligned.metadata.records import MAX_RECORDING_MS, Span, Timing, Transcript, Utterance
+from childes_aligned.metadata.records import MAX_RECORDING_MS, SHORTEST_LINE_MS, Span, Timing, Transcript, Utterance
 from childes_aligned.metadata.statuses import LineStatus
 
 _LONGEST_MS = 30_000
 _LONGEST_PER_WORD_MS = 1000
-_SHORTEST_MS = 50
 _OVERSHOOT_MS = 300  # the last bullet often ends a moment after the sound
 _NO_BULLET = Timing.unresolved(Reason.NO_BULLET)
 
@@ -26,12 +25,12 @@ def _timing(line: Utterance, bullet: Span, media_end_ms: int) -> Timing:
     start, end = bullet
     if start < 0 or end <= start:
         return Timing.unresolved(Reason.BULLET_BACKWARDS)
-    if end - start < _SHORTEST_MS:
+    if end - start < SHORTEST_LINE_MS:
         return Timing.unresolved(Reason.BULLET_TOO_SHORT)
     if end - start > _LONGEST_MS and end - start > _LONGEST_MS + _LONGEST_PER_WORD_MS * line.text.count(" "):
         return Timing.unresolved(Reason.BULLET_TOO_LONG)
     if end <= media_end_ms:
         return Timing(bullet, LineStatus.ORIGINAL)
-    if end <= media_end_ms + _OVERSHOOT_MS and start + _SHORTEST_MS <= media_end_ms:
+    if end <= media_end_ms + _OVERSHOOT_MS and start + SHORTEST_LINE_MS <= media_end_ms:
         return Timing(Span(start, media_end_ms), LineStatus.ORIGINAL)
     return Timing.unresolved(Reason.BULLET_PAST_THE_END)

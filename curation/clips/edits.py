@@ -11,10 +11,9 @@ from childes_aligned.curation.clips.retimed_words import retimed_words
 from childes_aligned.curation.history.edits import Edit, Edits, EditVerdict
 from childes_aligned.curation.history.lines import Lines, PlainLine, follow
 from childes_aligned.metadata.reasons import Reason
-from childes_aligned.metadata.records import LeftOut, Span, Timing, Transcript
+from childes_aligned.metadata.records import SHORTEST_LINE_MS, LeftOut, Span, Timing, Transcript
 from childes_aligned.metadata.statuses import LineStatus
 
-SHORTEST_LINE_MS = 50
 _LINE_NOT_FOUND = "it is gone or changed, or cannot be told from others like it"
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from childes_aligned.builder.clips.tables import is_among
 from childes_aligned.builder.media.finding import MediaRoot
-from childes_aligned.curation.clips.edits import SHORTEST_LINE_MS
 from childes_aligned.curation.clips.retimed_words import retimed_words
 from childes_aligned.curation.history.edits import EDITS_FORMAT, EditVerdict, encoded_lines, lines_key
 from childes_aligned.curation.report import line_queue
@@ -16,7 +15,7 @@ from childes_aligned.curation.report.page_audit import PageAudit
 from childes_aligned.curation.report.page_edits import PageEdits, row_of_misfit
 from childes_aligned.curation.report.sounds import Sounds
 from childes_aligned.metadata.errors import ChildesAlignedError
-from childes_aligned.metadata.records import Span, Word
+from childes_aligned.metadata.records import SHORTEST_LINE_MS, Span, Word
 from childes_aligned.metadata.release.reading import Release
 from childes_aligned.metadata.storage.digests import digest
 
