@@ -22,12 +22,12 @@ def audio():
 
 
 def segmented(audio):
-    pytest.importorskip("onnxruntime")
     return segmenter.segment(lambda span: audio[16 * span.start_ms : 16 * span.end_ms], len(audio) // 16)
 
 
 @pytest.fixture(scope="module")
 def activity(audio):
+    pytest.importorskip("onnxruntime")
     return segmented(audio) or pytest.skip(f"{segmenter.SOURCE} cannot be downloaded")
 
 
