@@ -31,19 +31,20 @@ def confidence_cues(
     heard = placed.cues["words_share"] * choice.right * words
     for name, reach in _REACHES.items():
         cues[f"{name}_heard"] = nearby_sum(heard, reach) / (nearby_sum(words, reach) + 2)
-        cues[f"{name}_anchors"] = nearby_sum(windows.anchors.astype(np.float64), reach) / (nearby_sum(words, reach) + 2)
         cues[f"{name}_placed"] = nearby_sum(choice.right, reach) / nearby_sum(np.ones(len(lines)), reach)
+    wide = _REACHES["wide"]
+    cues["wide_anchors"] = nearby_sum(windows.anchors.astype(np.float64), wide) / (nearby_sum(words, wide) + 2)
     # An adult whose words are not heard tells against the transcript, as a young child does not.
     is_adult = 1 - placed.cues["is_child"]
-    adult_words = nearby_sum(words * is_adult, _REACHES["wide"])
-    cues["adults_missed"] = (adult_words - nearby_sum(heard * is_adult, _REACHES["wide"])) / (adult_words + 5)
+    adult_words = nearby_sum(words * is_adult, wide)
+    cues["adults_missed"] = (adult_words - nearby_sum(heard * is_adult, wide)) / (adult_words + 5)
     is_anchored = np.minimum(cues["wide_anchors"] / _FEW_ANCHORS, 1)
     cues["adults_missed_unanchored"] = cues["adults_missed"] * (1 - is_anchored)
     # So do many words that are not heard, from a speaker who is otherwise heard well.
     usual = cues["usual_words_share"]
     cues["missed_against_habit"] = np.log1p(words * usual * np.maximum(usual - cues["words_share"], 0))
     numbers = np.arange(len(lines))
-    sides = [(numbers - _REACHES["wide"], numbers + 1), (numbers, numbers + _REACHES["wide"] + 1)]
+    sides = [(numbers - wide, numbers + 1), (numbers, numbers + wide + 1)]
     shares = [(Totals(heard).sum(*side) + 1) / (Totals(words).sum(*side) + 3) for side in sides]
     cues["worse_side_heard"] = np.minimum(*shares)
     return cues

@@ -16,7 +16,7 @@ SECOND = 1000 // FRAME_MS
 NEAR = 10  # frames, on either side of an edge
 PART = 22  # frames: the head and the tail of a span
 _FAR = 40
-_LETTERS_PER_UNKNOWN = 6
+LETTERS_PER_UNKNOWN = 6
 FRAMES_PER_LETTER = 4
 _GROWN_MONTHS = 72
 _HUM = re.compile(r"[aeou]+h+m*|u+m+|er+m*|hm+|m[hm]+|uhhuh")
@@ -135,4 +135,4 @@ def dot(first: Floats, second: Floats) -> Floats:
 
 def length_of(line: Line) -> int:
     """The length of a line in letters, with a guess for what was not transcribed."""
-    return line.letters + _LETTERS_PER_UNKNOWN * line.unknowns
+    return line.letters + LETTERS_PER_UNKNOWN * line.unknowns

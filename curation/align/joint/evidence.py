@@ -45,11 +45,10 @@ class Evidence:
         self.streams = [_in_step(stream, frames.speech) for stream in streams if stream] or [[]]
         self.has_emissions = emissions is not None
         self.has_tracks = activity is not None
-        self.letters = [Letters(stream, frames.speech) for stream in self.streams]
         nothing = WholeWords([])
         self.channels: dict[str, Sequence[Channel]] = {
             "words": [WholeWords(stream) for stream in self.streams],
-            "letters": self.letters,
+            "letters": [Letters(stream, frames.speech) for stream in self.streams],
             "clear": [Tokens(emissions, _CLEAR_NATS) if emissions else nothing],
             "faint": [Tokens(emissions, _FAINT_NATS) if emissions else nothing],
             "guessed": [Letters(emissions.words(_HALF_HEARD_NATS), frames.speech) if emissions else nothing],

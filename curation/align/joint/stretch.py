@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from childes_aligned.curation.align.joint.cues import SECOND
 from childes_aligned.curation.align.joint.lines import Integers, Line
 from childes_aligned.curation.compiled import compiled
 from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
 from childes_aligned.metadata.records import Word
 
-_SECOND = 1000 // FRAME_MS
 _LONGEST_PHRASE = 3  # words
 _MOST_PLACES = 12  # in the stream, for one word of the transcript
 _LOOK_BACK_WORDS = 40
@@ -26,10 +26,10 @@ _JUMP_NATS = 18.0  # the cost of a gap of any size between two anchors
 _LEAST_CHAIN_NATS = 2.0
 _SLACK_LINES = 2  # a line's nearest anchors may be wrong, or it may have been said during the line before
 _SLACK_ANCHORS = 12
-_SLACK_FRAMES = 5 * _SECOND
-_OUTER_REACH = 30 * _SECOND  # beyond the first and the last anchor, and this much more for each line:
-_OUTER_REACH_PER_LINE = 8 * _SECOND
-_MOST_REACH = 150 * _SECOND  # from where a line is expected, which keeps the work linear
+_SLACK_FRAMES = 5 * SECOND
+_OUTER_REACH = 30 * SECOND  # beyond the first and the last anchor, and this much more for each line:
+_OUTER_REACH_PER_LINE = 8 * SECOND
+_MOST_REACH = 150 * SECOND  # from where a line is expected, which keeps the work linear
 
 
 class Windows(NamedTuple):
@@ -50,7 +50,7 @@ def find_windows(lines: list[Line], streams: Sequence[Sequence[Word]], frames: i
     anchored, firsts = np.unique(owners, return_index=True)
     numbers = np.arange(len(lines))
     expected = _expected(lines, anchored, times[firsts], frames)
-    reach = _MOST_REACH + _SECOND * lengths
+    reach = _MOST_REACH + SECOND * lengths
     low = expected - reach
     high = expected + reach
     latest_start = np.full(len(lines), frames)
@@ -59,7 +59,7 @@ def find_windows(lines: list[Line], streams: Sequence[Sequence[Word]], frames: i
         lasts = np.append(firsts[1:], len(owners)) - 1
         before = np.searchsorted(anchored, numbers) - _SLACK_LINES
         after = np.searchsorted(anchored, numbers, "right") + _SLACK_LINES - 1
-        outer = _OUTER_REACH + _SECOND * lengths
+        outer = _OUTER_REACH + SECOND * lengths
         outer_low = times[0] - outer - _OUTER_REACH_PER_LINE * np.maximum(anchored[0] - numbers, 0)
         outer_high = times[-1] + outer + _OUTER_REACH_PER_LINE * np.maximum(numbers - anchored[-1], 0)
         inner_low = times[firsts].take(before, mode="clip") - _SLACK_FRAMES

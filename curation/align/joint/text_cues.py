@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from childes_aligned.builder.audio.arrays import Floats
 from childes_aligned.curation.align.joint.cues import FRAMES_PER_LETTER, NEAR, PART, length_of
 from childes_aligned.curation.align.joint.evidence import Evidence
-from childes_aligned.curation.align.joint.hearing import Events, Matches, Template, matches
+from childes_aligned.curation.align.joint.hearing import Events, Template
 from childes_aligned.curation.align.joint.lines import Integers, Line
+from childes_aligned.curation.align.joint.matching import Matches, matches
 from childes_aligned.curation.align.joint.scorer import Cues
 
 _PART_LETTERS = 5

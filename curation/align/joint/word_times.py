@@ -3,23 +3,24 @@
 import numpy as np
 from scipy import ndimage
 
+from childes_aligned.curation.align.joint.cues import LETTERS_PER_UNKNOWN
 from childes_aligned.curation.align.joint.evidence import Evidence
-from childes_aligned.curation.align.joint.hearing import Events, Template, first_row
+from childes_aligned.curation.align.joint.hearing import Events, Template
 from childes_aligned.curation.align.joint.lines import Integers, Line
+from childes_aligned.curation.align.joint.matching import first_row
 from childes_aligned.curation.align.joint.problem import Doubles
 from childes_aligned.curation.compiled import compiled
 from childes_aligned.curation.recognisers.acoustics.spectra import FRAME_MS
 from childes_aligned.metadata.records import UNINTELLIGIBLE, Word
 
 _TOKEN_DELAY_FRAMES = 5.5  # from the start of a token's sound to the middle of the frame that has the token
-_LETTERS_PER_UNKNOWN = 6
 _LEAST_PAUSE_FRAMES = 5
 _SILENCE_RATE = 0.02  # at which the clock of speech runs on in a pause
 
 
 def word_times(line: Line, start: int, end: int, evidence: Evidence) -> tuple[Word, ...]:
     """What was heard pins some letters down. The others share the speech between them."""
-    sizes = np.array([_LETTERS_PER_UNKNOWN if word == UNINTELLIGIBLE else len(word) for word in line.words])
+    sizes = np.array([LETTERS_PER_UNKNOWN if word == UNINTELLIGIBLE else len(word) for word in line.words])
     edges = np.append(0, np.cumsum(sizes))
     is_known = np.repeat([word != UNINTELLIGIBLE for word in line.words], sizes)
     letters, times = _heard_letters(line, start, end, evidence)

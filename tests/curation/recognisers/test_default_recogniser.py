@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from childes_aligned import ChildesAlignedError, transcribe
-from childes_aligned.builder.audio.recording import Recording
 from childes_aligned.curation.demo import SAMPLE
 from childes_aligned.curation.recognisers.acoustics import frames
 from childes_aligned.curation.recognisers.speech_windows import speech_windows
@@ -16,12 +15,6 @@ from childes_aligned.metadata.records import Span
 from tests.making import put, true_lines
 
 BEN = "childes/Eng-NA/Synthetic/Ben"
-
-
-@pytest.fixture(scope="module")
-def audio():
-    with Recording(SAMPLE / f"media/{BEN}/040600.mp3") as recording:
-        return recording.read(Span(0, recording.duration_ms))
 
 
 def measured(audio):

@@ -4,21 +4,12 @@ import numpy as np
 import pytest
 
 from childes_aligned import ChildesAlignedWarning
-from childes_aligned.builder.audio.recording import Recording
-from childes_aligned.curation.demo import SAMPLE
 from childes_aligned.curation.recognisers.acoustics import segmenter
 from childes_aligned.curation.recognisers.acoustics.activity import Activity
 from childes_aligned.curation.recognisers.acoustics.levelling import levelled
-from childes_aligned.metadata.records import Span
 from tests.making import true_lines
 
 BEN = "childes/Eng-NA/Synthetic/Ben/040600"
-
-
-@pytest.fixture(scope="module")
-def audio():
-    with Recording(SAMPLE / f"media/{BEN}.mp3") as recording:
-        return recording.read(Span(0, recording.duration_ms))
 
 
 def segmented(audio):

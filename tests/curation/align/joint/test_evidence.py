@@ -10,8 +10,9 @@ from childes_aligned.curation.align.joint.candidates import Candidates
 from childes_aligned.curation.align.joint.choice import late_edge
 from childes_aligned.curation.align.joint.claims import Claims
 from childes_aligned.curation.align.joint.evidence import Evidence
-from childes_aligned.curation.align.joint.hearing import Letters, Tokens, WholeWords, matches
+from childes_aligned.curation.align.joint.hearing import Letters, Tokens, WholeWords
 from childes_aligned.curation.align.joint.lines import Line
+from childes_aligned.curation.align.joint.matching import matches
 from childes_aligned.curation.align.joint.placing import Place, kept_lines
 from childes_aligned.curation.align.joint.problem import NONE
 from childes_aligned.curation.align.joint.stretch import find_windows
